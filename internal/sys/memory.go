@@ -1,0 +1,34 @@
+// Package sys is the runtime's contact with the machine: mappings, raw
+// addresses, memory fences, signals, and the jump between Go and guest code.
+package sys
+
+import "unsafe"
+
+// Address returns the address of b's first byte.
+func Address(b []byte) uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }
+
+// Pointer returns address as a pointer. Something else must keep the memory alive.
+func Pointer[T any](address uint64) *T {
+	word := uintptr(address)
+	return *(**T)(unsafe.Pointer(&word))
+}
+
+// Bytes returns the n bytes at address.
+func Bytes(address uint64, n int) []byte { return unsafe.Slice(Pointer[byte](address), n) }
+
+// At returns the T that starts at b[offset]. It checks the bounds.
+func At[T any](b []byte, offset int) *T {
+	var v T
+	_ = b[offset+int(unsafe.Sizeof(v))-1]
+	return (*T)(unsafe.Pointer(&b[offset]))
+}
+
+// Slice returns b as whole Ts, which must hold no pointers.
+func Slice[T any](b []byte) []T {
+	var v T
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/int(unsafe.Sizeof(v)))
+}
+
+// Map returns size bytes of zeroed memory that Go's collector neither scans nor
+// moves. Pages cost nothing until they are touched.
+func Map(size int) ([]byte, error) { return MapAt(0, size) }
