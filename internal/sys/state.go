@@ -41,8 +41,9 @@ type State struct {
 	// To arm the polls is to store 1 at the address PollingWord, and ArmedPage
 	// at the address PollingPage.
 	PollingWord, PollingPage, ArmedPage uint64
-	// SamplePC is where the last tick found the guest, until Go takes it.
-	SamplePC uint64
+	// Ticks counts the ticks that found the thread in guest code, and TickPC is
+	// where the last one did.
+	Ticks, TickPC uint64
 	// StackLimit is the lowest address of the current stack that is no guard page.
 	// Only the portable loop, which has no guard pages, reads it.
 	StackLimit uint64

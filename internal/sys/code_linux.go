@@ -1,0 +1,92 @@
+//go:build amd64
+
+package sys
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// The address space is cut into granules, and an executable view has its
+// granules to itself. So the signal handler tells guest code from all other code
+// with one load and no lock.
+const (
+	granuleShift = 26
+	granuleSize  = 1 << granuleShift
+	granuleCount = 1 << (48 - granuleShift)
+)
+
+var codeGranules [granuleCount]bool
+
+// MapCode returns memory for native code, and sets the process up to run it.
+func MapCode(size int) (m CodeMemory, err error) {
+	fd, err := unix.MemfdCreate("jitkit-code", unix.MFD_CLOEXEC)
+	if err != nil {
+		return m, os.NewSyscallError("memfd_create", err)
+	}
+	defer unix.Close(fd) // the mappings keep the memory
+	if err := unix.Ftruncate(fd, int64(size)); err != nil {
+		return m, os.NewSyscallError("ftruncate", err)
+	}
+	granules, err := reserveGranules(size)
+	if err != nil {
+		return m, err
+	}
+	m.Executable, err = mmap(Address(granules), size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|unix.MAP_FIXED, fd)
+	if err == nil {
+		m.Writable, err = mmap(0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED, fd)
+	}
+	if err == nil {
+		// A forked child must not be able to write its parent's code.
+		err = os.NewSyscallError("madvise", unix.Madvise(m.Writable, unix.MADV_DONTFORK))
+	}
+	if err == nil {
+		err = retainSignals()
+	}
+	if err != nil {
+		if m.Writable != nil {
+			err = errors.Join(err, Unmap(m.Writable))
+		}
+		return CodeMemory{}, errors.Join(err, Unmap(granules))
+	}
+	markGranules(granules, true)
+	m.native = true
+	return m, nil
+}
+
+func unmapCode(m CodeMemory) error {
+	granules := Bytes(Address(m.Executable), wholeGranules(len(m.Executable)))
+	markGranules(granules, false)
+	releaseSignals()
+	return errors.Join(Unmap(granules), Unmap(m.Writable))
+}
+
+func wholeGranules(size int) int { return (size + granuleSize - 1) &^ (granuleSize - 1) }
+
+// reserveGranules returns inaccessible memory that covers whole granules.
+func reserveGranules(size int) ([]byte, error) {
+	size = wholeGranules(size)
+	b, err := mmap(0, size+granuleSize, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE, -1)
+	if err != nil {
+		return nil, err
+	}
+	if end := Address(b) + uint64(len(b)); end>>granuleShift >= granuleCount {
+		return nil, errors.Join(fmt.Errorf("code would lie at %#x, beyond 48 bits", end), Unmap(b))
+	}
+	start := int(-Address(b) & (granuleSize - 1))
+	if start > 0 {
+		err = Unmap(b[:start])
+	}
+	return b[start : start+size], errors.Join(err, Unmap(b[start+size:]))
+}
+
+func markGranules(granules []byte, code bool) {
+	signals.Lock()
+	defer signals.Unlock()
+	for offset := 0; offset < len(granules); offset += granuleSize {
+		codeGranules[Address(granules[offset:])>>granuleShift] = code
+	}
+}

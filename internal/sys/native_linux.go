@@ -1,0 +1,25 @@
+//go:build amd64
+
+package sys
+
+// Run jumps to the stub s.Next, on the goroutine's own thread, and returns when
+// a stub says so. Go sees each call of h as made by Run's caller.
+//
+//go:noescape
+func Run(s *State, h Handler)
+
+// callback is where stubs enter Go. It stands in Run's place on Go's stack.
+func callback(s *State, h Handler)
+
+// stopped is called by callback. Its prologue is where Go's scheduler and
+// collector get their turn.
+func stopped(h Handler) { h.Stopped() }
+
+// addresses returns the entries of callback and of the signal handler.
+func addresses() (callback, onSignal uint64)
+
+// CallbackAddress returns the value for State.Callback.
+func CallbackAddress() uint64 {
+	address, _ := addresses()
+	return address
+}

@@ -1,0 +1,20 @@
+//go:build !linux || !amd64
+
+package sys
+
+import "errors"
+
+// Run is never called where MapCode fails.
+func Run(*State, Handler) { panic("sys: no native target in this build") }
+
+// CallbackAddress returns the value for State.Callback.
+func CallbackAddress() uint64 { return 0 }
+
+// MapCode fails: this build has no native target.
+func MapCode(int) (CodeMemory, error) { return CodeMemory{}, errors.ErrUnsupported }
+
+func unmapCode(CodeMemory) error { return errors.ErrUnsupported }
+
+func flushCode([]byte) {}
+
+func syncCores() {}
