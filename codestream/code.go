@@ -54,6 +54,7 @@ type DataPatch struct {
 type Comment struct {
 	PC   int32
 	Text string
+	Null bool // the stream has the null string in place of Text
 }
 
 // AssumptionKind says what an [Assumption] claims.
@@ -67,6 +68,15 @@ const (
 	ConcreteMethod                                  // no subtype of Class overrides Method
 	CallSiteTarget                                  // CallSite's target is Target
 )
+
+var assumptionKindNames = [...]string{
+	NoFinalizableSubclass: "NoFinalizableSubclass", ConcreteSubtype: "ConcreteSubtype", LeafType: "LeafType",
+	ConcreteMethod: "ConcreteMethod", CallSiteTarget: "CallSiteTargetValue",
+}
+
+func (k AssumptionKind) String() string {
+	return nameOf(assumptionKindNames[:], uint8(k), "assumption")
+}
 
 // Assumption is a fact on which the code relies.
 type Assumption struct {

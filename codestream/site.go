@@ -1,6 +1,10 @@
 package codestream
 
-import "github.com/jitkit/jitkit/debuginfo"
+import (
+	"fmt"
+
+	"github.com/jitkit/jitkit/debuginfo"
+)
 
 // SiteKind says what is at a [Site], and so which of its fields count.
 type SiteKind uint8
@@ -17,6 +21,22 @@ const (
 	SiteDataPatch                             // Ref
 	SiteExceptionHandler                      // Handler; PC is a call's return address
 )
+
+var siteKindNames = [...]string{
+	SiteMark: "mark", SiteCall: "call", SiteForeignCall: "foreignCall", SiteSafepoint: "safepoint",
+	SiteInfopoint: "infopoint", SiteImplicitException: "implicitException", SiteImplicitDispatch: "implicitDispatch",
+	SiteDataPatch: "dataPatch", SiteExceptionHandler: "exceptionHandler",
+}
+
+func (k SiteKind) String() string { return nameOf(siteKindNames[:], uint8(k), "site") }
+
+// nameOf returns names[n], or else n and what it is a number of.
+func nameOf(names []string, n uint8, what string) string {
+	if int(n) < len(names) && names[n] != "" {
+		return names[n]
+	}
+	return fmt.Sprintf("%s(%d)", what, n)
+}
 
 // Site is a place in the machine code that the installer or the runtime must know of.
 type Site struct {
@@ -42,9 +62,27 @@ const (
 	RefData                      // Bits is an offset into the data section
 )
 
+var refKindNames = [...]string{
+	RefObject: "object", RefHandle: "handle", RefClass: "class", RefMethod: "method", RefData: "data",
+}
+
+func (k RefKind) String() string { return nameOf(refKindNames[:], uint8(k), "ref") }
+
 // Ref is what a patch puts into the code or the data section.
 type Ref struct {
 	Kind   RefKind
 	Narrow bool // compressed to 4 bytes; for objects and classes
 	Bits   uint64
+}
+
+func (r Ref) String() string {
+	if r.Narrow {
+		return fmt.Sprintf("narrow %v %#x", r.Kind, r.Bits)
+	}
+	return fmt.Sprintf("%v %#x", r.Kind, r.Bits)
+}
+
+// outside reports whether r refers past a data section of the given size.
+func (r Ref) outside(dataSize int32) bool {
+	return r.Kind == RefData && r.Bits >= uint64(max(dataSize, 0))
 }

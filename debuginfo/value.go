@@ -1,6 +1,10 @@
 package debuginfo
 
-import "github.com/jitkit/jitkit/abi"
+import (
+	"fmt"
+
+	"github.com/jitkit/jitkit/abi"
+)
 
 // Form says where a [Value] is to be found, and so what its Bits mean.
 type Form uint8
@@ -58,4 +62,40 @@ func (v Value) StackOffset(frameSize int) int {
 		return int(v.Bits) + frameSize
 	}
 	return int(v.Bits)
+}
+
+var formNames = [...]string{
+	Dead: "dead", InRegister: "register", OnStack: "stack", Constant: "constant", Raw: "raw",
+	Null: "null", Virtual: "virtual", Pooled: "pooled", Handle: "handle",
+}
+
+func (f Form) String() string {
+	if int(f) >= len(formNames) {
+		return fmt.Sprintf("form(%d)", uint8(f))
+	}
+	return formNames[f]
+}
+
+// String returns text such as "int register 3" or "object stack sp+16 narrow".
+func (v Value) String() string {
+	text := v.Kind.String() + " " + v.Form.String()
+	switch {
+	case v.Form == OnStack && v.AddFrameSize:
+		text += fmt.Sprintf(" frame%+d", v.Bits)
+	case v.Form == OnStack:
+		text += fmt.Sprintf(" sp%+d", v.Bits)
+	case v.Form == Handle:
+		text += fmt.Sprintf(" %#x", uint64(v.Bits))
+	case v.Form != Dead && v.Form != Null || v.Bits != 0:
+		text += fmt.Sprintf(" %d", v.Bits)
+	}
+	switch v.Shape {
+	case Word:
+		return text
+	case Narrow:
+		return text + " narrow"
+	case Vector:
+		return text + " vector"
+	}
+	return fmt.Sprintf("%s shape(%d)", text, v.Shape)
 }

@@ -1,0 +1,277 @@
+package codestream
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+)
+
+// EncodeError says why a [Code] has no stream.
+type EncodeError struct {
+	// Offset is about how far writing had come, type info not counted.
+	Offset int
+	// Site is the index of the site at fault and PC its pc, or Site is -1.
+	Site, PC int
+	Cause    string
+}
+
+func (e *EncodeError) Error() string {
+	if e.Site < 0 {
+		return fmt.Sprintf("stream offset %d: %s", e.Offset, e.Cause)
+	}
+	return fmt.Sprintf("stream offset %d (site %d, pc %d): %s", e.Offset, e.Site, e.PC, e.Cause)
+}
+
+// Encode returns c's stream. What HotSpot's writer would refuse, or the dialect
+// cannot hold, gives an [*EncodeError].
+func Encode(c *Code, format Format) ([]byte, error) {
+	var e encoder
+	if err := e.encode(c, format); err != nil {
+		return nil, err
+	}
+	if format.plain() {
+		return e.plain, nil
+	}
+	return reframe(e.plain, format)
+}
+
+// SetCode encodes c into u.Stream. Where c leaves them zero, the sizes of code and
+// data are those of u.Text and u.Data, and the data's alignment is 16.
+func (u *Unit) SetCode(c *Code) error {
+	if max(len(u.Text), len(u.Data)) > math.MaxInt32 {
+		return &EncodeError{Site: -1, Cause: "code and data are limited to 2 GiB each"}
+	}
+	filled := *c
+	filled.CodeSize = cmp.Or(c.CodeSize, int32(len(u.Text)))
+	filled.DataSize = cmp.Or(c.DataSize, int32(len(u.Data)))
+	filled.DataAlignment = cmp.Or(c.DataAlignment, 16)
+	stream, err := Encode(&filled, u.Format)
+	if err == nil {
+		u.Stream = stream
+	}
+	return err
+}
+
+// Decode decodes u.Stream, as the function [Decode] does.
+func (u *Unit) Decode() (*Code, error) { return Decode(u.Stream, u.Format) }
+
+// An encoder writes plain streams. Its methods append to the stream so far,
+// which stays in registers that way. It keeps the first error.
+type encoder struct {
+	grammar *grammar
+	plain   []byte
+	// siteOffsets has the start of each site, and the end of the last.
+	siteOffsets []int32
+	stubs       stubCounts
+	err         *EncodeError
+}
+
+// stubCounts are the numbers of call stubs that HotSpot makes room for.
+type stubCounts struct{ static, trampolines int }
+
+func (s *stubCounts) add(m Mark) {
+	s.static += int(bitIf(m-MarkInvokeStatic < 2, 1))
+	s.trampolines += int(bitIf(m-MarkInvokeInterface < 4, 1))
+}
+
+func (e *encoder) encode(c *Code, format Format) (err error) {
+	if e.grammar, err = format.grammar(); err != nil {
+		return err
+	}
+	e.err, e.stubs, e.siteOffsets = nil, stubCounts{}, e.siteOffsets[:0]
+	if e.plain = e.code(e.plain[:0], c); e.err != nil {
+		return e.err
+	}
+	return checkSize(len(e.plain))
+}
+
+func checkSize(size int) error {
+	if size > MaxStreamSize {
+		return &EncodeError{Offset: MaxStreamSize, Site: -1, Cause: fmt.Sprint("a stream is limited to ", MaxStreamSize, " bytes")}
+	}
+	return nil
+}
+
+func (e *encoder) refuse(b []byte, format string, args ...any) {
+	if e.err == nil {
+		e.err = &EncodeError{Offset: len(b), Site: -1, Cause: fmt.Sprintf(format, args...)}
+	}
+}
+
+func appendS4(b []byte, v int32) []byte  { return le.AppendUint32(b, uint32(v)) }
+func appendBool(b []byte, v bool) []byte { return append(b, bitIf(v, 1)) }
+
+func (e *encoder) u2(b []byte, v int, what string) []byte {
+	if uint(v) > MaxCount {
+		e.refuse(b, "%s is %d, outside 0..%d", what, v, MaxCount)
+	}
+	return le.AppendUint16(b, uint16(v))
+}
+
+func (e *encoder) text(b []byte, s string, null bool) []byte {
+	switch {
+	case null && s != "":
+		e.refuse(b, "a null string has the text %.40q", s)
+	case len(b)+len(s) > MaxStreamSize:
+		e.refuse(b, "a string of %d bytes takes the stream past its limit of %d", len(s), MaxStreamSize)
+	case !null:
+		return append(append(appendS4(b, int32(len(s))), s...), 0)
+	}
+	return appendS4(b, -1)
+}
+
+func (e *encoder) code(b []byte, c *Code) []byte {
+	flags := bitIf(!c.Stub, isNmethod) |
+		bitIf(len(c.Assumptions) > 0, hasAssumptions) |
+		bitIf(len(c.Methods) > 0 && !c.Stub, hasMethods) |
+		bitIf(c.RescueSlot != nil, hasRescueSlot) |
+		bitIf(len(c.Comments) > 0, hasComments)
+	b = e.text(append(b, flags), c.Name, c.Unnamed)
+	if flags&isNmethod != 0 {
+		b = e.methodHeader(b, c)
+	}
+	if flags&hasAssumptions != 0 {
+		b = e.u2(b, len(c.Assumptions), "the number of assumptions")
+		for i := range c.Assumptions {
+			b = e.assumption(b, &c.Assumptions[i])
+		}
+	}
+	if flags&hasMethods != 0 {
+		b = e.u2(b, len(c.Methods), "the number of methods")
+		for _, method := range c.Methods {
+			b = le.AppendUint64(b, method)
+		}
+	}
+	b = appendS4(appendS4(appendS4(b, int32(len(c.Sites))), c.CodeSize), c.FrameSize)
+	if flags&hasRescueSlot != 0 {
+		b = e.rescueSlot(b, c.RescueSlot)
+	}
+	b = appendS4(b, c.DataSize)
+	if uint32(c.DataAlignment) > math.MaxUint8 {
+		e.refuse(b, "the data alignment is %d, outside 0..255", c.DataAlignment)
+	}
+	b = append(b, byte(c.DataAlignment))
+	beforeStubs := len(b)
+	b = append(b, 0, 0, 0, 0) // the stub counts are known after the sites
+	b = e.dataPatches(b, c.DataPatches)
+	b = e.sites(b, c)
+	e.u2(e.u2(b[:beforeStubs], e.stubs.static, "the number of static calls"), e.stubs.trampolines, "the number of calls")
+	if flags&hasComments != 0 {
+		b = e.u2(b, len(c.Comments), "the number of comments")
+		for _, comment := range c.Comments {
+			b = e.text(appendS4(b, comment.PC), comment.Text, comment.Null)
+		}
+	}
+	return b
+}
+
+func (e *encoder) methodHeader(b []byte, c *Code) []byte {
+	b = le.AppendUint64(b, c.Method)
+	bci := int32(-1)
+	if c.OSR {
+		if bci = c.EntryBCI; bci == -1 {
+			e.refuse(b, "an OSR entry cannot have bci -1")
+		}
+	}
+	b = appendBool(le.AppendUint64(appendS4(b, bci), c.CompileState), c.HasUnsafeAccess)
+	if e.grammar.scopedAccess {
+		b = appendBool(b, c.HasScopedAccess)
+	} else if c.HasScopedAccess {
+		e.refuse(b, "dialect %d cannot hold HasScopedAccess", e.grammar.dialect)
+	}
+	return appendS4(b, c.CompileID)
+}
+
+func (e *encoder) rescueSlot(b []byte, slot *RescueSlot) []byte {
+	width := e.grammar.rescueSlot.fields[0].width
+	if unused := 32 - 8*width; slot.Offset<<unused>>unused != slot.Offset {
+		e.refuse(b, "dialect %d cannot hold the rescue slot's offset %d", e.grammar.dialect, slot.Offset)
+	}
+	return appendBool(appendS4(b, slot.Offset)[:len(b)+width], slot.AddFrameSize)
+}
+
+func (e *encoder) tag(b []byte, t tag) []byte { return append(b, e.grammar.number[t]) }
+
+func (e *encoder) assumption(b []byte, a *Assumption) []byte {
+	switch a.Kind {
+	case NoFinalizableSubclass:
+		return le.AppendUint64(e.tag(b, tagNoFinalizableSubclass), a.Class)
+	case ConcreteSubtype:
+		return le.AppendUint64(le.AppendUint64(e.tag(b, tagConcreteSubtype), a.Class), a.Subtype)
+	case LeafType:
+		return le.AppendUint64(e.tag(b, tagLeafType), a.Class)
+	case ConcreteMethod:
+		return le.AppendUint64(le.AppendUint64(e.tag(b, tagConcreteMethod), a.Class), a.Method)
+	case CallSiteTarget:
+		return e.object(e.object(e.tag(b, tagCallSiteTargetValue), a.CallSite), a.Target)
+	}
+	e.refuse(b, "unknown kind of assumption %d", a.Kind)
+	return b
+}
+
+func (e *encoder) dataPatches(b []byte, patches []DataPatch) []byte {
+	b = e.u2(b, len(patches), "the number of data patches")
+	for _, p := range patches {
+		b = appendS4(b, p.Offset)
+		if p.Ref.Kind == RefData {
+			e.refuse(b, "the patch at data offset %d is no object, class or method", p.Offset)
+		}
+		b = e.ref(b, p.Ref)
+	}
+	return b
+}
+
+func (e *encoder) ref(b []byte, ref Ref) []byte {
+	for i := range refTags {
+		if t := &refTags[i]; t.kind == ref.Kind && t.narrow == ref.Narrow && ref.Bits <= lowBytes(t.payload.size) {
+			b = e.tag(b, tagPatchObjectID+tag(i))
+			return le.AppendUint64(b, ref.Bits)[:len(b)+t.payload.size]
+		}
+	}
+	e.refuse(b, "no patch can refer to %v", ref)
+	return b
+}
+
+func (e *encoder) sites(b []byte, c *Code) []byte {
+	for i := 0; i < len(c.Sites) && e.err == nil && len(b) <= MaxStreamSize; i++ {
+		e.siteOffsets = append(e.siteOffsets, int32(len(b)))
+		if b = e.site(b, &c.Sites[i], c.DataSize); e.err != nil {
+			e.err.Site, e.err.PC = i, int(c.Sites[i].PC)
+		}
+	}
+	e.siteOffsets = append(e.siteOffsets, int32(len(b)))
+	return b
+}
+
+func (e *encoder) site(b []byte, s *Site, dataSize int32) []byte {
+	b = appendS4(b, s.PC)
+	switch s.Kind {
+	case SiteMark:
+		e.stubs.add(s.Mark)
+		return append(b, e.grammar.number[tagSiteMark], byte(s.Mark))
+	case SiteCall:
+		return e.info(appendBool(le.AppendUint64(e.tag(b, tagSiteCall), s.Target), s.Direct), s.Debug)
+	case SiteForeignCall:
+		if s.Debug == nil {
+			return le.AppendUint64(e.tag(b, tagSiteForeignCallNoDebugInfo), s.Target)
+		}
+		return e.info(le.AppendUint64(e.tag(b, tagSiteForeignCall), s.Target), s.Debug)
+	case SiteSafepoint:
+		return e.info(e.tag(b, tagSiteSafepoint), s.Debug)
+	case SiteInfopoint:
+		return e.positions(e.tag(b, tagSiteInfopoint), s.Debug)
+	case SiteImplicitException:
+		return e.info(e.tag(b, tagSiteImplicitException), s.Debug)
+	case SiteImplicitDispatch:
+		return appendS4(e.info(e.tag(b, tagSiteImplicitExceptionDispatch), s.Debug), s.Handler)
+	case SiteDataPatch:
+		if s.Ref.outside(dataSize) {
+			e.refuse(b, "data offset %d is outside the data section's %d bytes", int64(s.Ref.Bits), dataSize)
+		}
+		return e.ref(e.tag(b, tagSiteDataPatch), s.Ref)
+	case SiteExceptionHandler:
+		return appendS4(e.tag(b, tagSiteExceptionHandler), s.Handler)
+	}
+	e.refuse(b, "unknown kind of site %d", s.Kind)
+	return b
+}
