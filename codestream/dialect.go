@@ -38,6 +38,9 @@ var dialects = [...]struct {
 	}},
 }
 
+// Valid reports whether d is one of the dialects, or zero.
+func (d Dialect) Valid() bool { return d == 0 || d == JDK17 || d == JDK25 }
+
 // A grammar is a dialect on some target, worked out into tables.
 type grammar struct {
 	dialectTraits

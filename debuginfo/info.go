@@ -22,6 +22,18 @@ type Info struct {
 	Frames []Frame
 }
 
+// HoldsLocks reports whether any scope has a lock that is [Lock.Held].
+func (info *Info) HoldsLocks() bool {
+	for i := range info.Frames {
+		for j := range info.Frames[i].Locks {
+			if info.Frames[i].Locks[j].Held() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Location is a place in an oop map.
 type Location struct {
 	Register abi.Register // abi.NoRegister for the stack
@@ -78,6 +90,9 @@ type Lock struct {
 	// Eliminated says that the code never took the lock; deoptimization must.
 	Eliminated bool
 }
+
+// Held reports whether the code took the lock. A lock on null locks nothing.
+func (l *Lock) Held() bool { return !l.Eliminated && l.Owner.Form != Null }
 
 // Values of Frame.BCI that name no instruction.
 const (

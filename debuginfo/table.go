@@ -1,12 +1,28 @@
 package debuginfo
 
 // Table holds the debug info of one method, packed, and finds it by pc. It is
-// immutable and safe for concurrent use.
+// immutable and safe for concurrent use. The zero Table is empty.
 //
 // In a Table, addresses have given way to indexes: Frame.Method and
 // VirtualObject.Class hold what the [Builder]'s [Symbols] returned, each object
 // constant is Pooled, and each stack offset counts from sp.
-type Table struct{}
+type Table struct {
+	index []slot // sorted
+	data  []byte // see packing.go
+}
+
+// A slot packs an entry's pc (30 bits), its role (2), and the offset of its
+// header in the data (32), so that slots sort as entries do.
+type slot uint64
+
+// MaxPC is the highest pc that a Table can hold.
+const MaxPC = 1<<30 - 1
+
+func slotAt(pc int, role Role) slot { return slot(pc)<<34 | slot(role)<<32 }
+
+func (s slot) pc() int     { return int(s >> 34) }
+func (s slot) role() Role  { return Role(s >> 32 & 3) }
+func (s slot) key() uint32 { return uint32(s >> 32) }
 
 // Role says what kind of site an entry describes.
 type Role uint8
@@ -20,51 +36,47 @@ const (
 	AtPosition             // an infopoint: methods and bcis only
 )
 
-// Entry is one site of a [Table].
-type Entry struct{}
-
 // Find returns the entry with the given pc and role.
-func (t *Table) Find(pc int, role Role) (Entry, bool) { panic("unwritten") }
-
-// Before returns the last entry with scopes, in any role, at or before pc.
-func (t *Table) Before(pc int) (Entry, bool) { panic("unwritten") }
-
-// Len returns the number of entries.
-func (t *Table) Len() int { panic("unwritten") }
-
-// At returns entry i, in pc order.
-func (t *Table) At(i int) Entry { panic("unwritten") }
-
-// Size returns the bytes that the table takes.
-func (t *Table) Size() int { panic("unwritten") }
-
-// PC returns the offset that the entry is filed under.
-func (e Entry) PC() int { panic("unwritten") }
-
-// Role returns the kind of site.
-func (e Entry) Role() Role { panic("unwritten") }
-
-// Handler returns where execution goes on after an exception comes to a call,
-// or after a fault that needs no deoptimization.
-func (e Entry) Handler() (pc int, ok bool) { panic("unwritten") }
-
-// HoldsLocks reports whether any scope holds a lock that was not eliminated.
-func (e Entry) HoldsLocks() bool { panic("unwritten") }
-
-// AppendOops appends the oop map to oops, derived entries first.
-func (e Entry) AppendOops(oops []Oop) []Oop { panic("unwritten") }
-
-// AppendCalleeSave appends the saved registers to saved.
-func (e Entry) AppendCalleeSave(saved []SavedRegister) []SavedRegister { panic("unwritten") }
-
-// Position is a scope without its values.
-type Position struct {
-	Method int
-	BCI    int
+func (t *Table) Find(pc int, role Role) (Entry, bool) {
+	if uint(pc) > MaxPC || role > AtPosition || len(t.index) == 0 {
+		return Entry{}, false
+	}
+	want := slotAt(pc, role).key()
+	if s := t.index[t.floor(want)]; s.key() == want {
+		return Entry{t, s}, true
+	}
+	return Entry{}, false
 }
 
-// AppendPositions appends the scopes' positions, innermost first.
-func (e Entry) AppendPositions(positions []Position) []Position { panic("unwritten") }
+// floor returns the last position in the index whose key is at most key, or else 0.
+func (t *Table) floor(key uint32) int {
+	i := 0
+	for n := len(t.index); n > 1; n -= n >> 1 {
+		// Arithmetic in place of a branch that would be mispredicted half the time.
+		above := (int64(key) - int64(t.index[i+n>>1].key())) >> 63
+		i += n >> 1 &^ int(above)
+	}
+	return i
+}
 
-// Scopes sets info.Objects and info.Frames, reusing the memory that info has.
-func (e Entry) Scopes(info *Info) { panic("unwritten") }
+// Before returns the last entry with scopes, in any role, at or before pc.
+func (t *Table) Before(pc int) (Entry, bool) {
+	if pc < 0 || len(t.index) == 0 {
+		return Entry{}, false
+	}
+	for i := t.floor(slotAt(min(pc, MaxPC), AtPosition).key()); i >= 0; i-- {
+		if e := t.At(i); e.PC() <= pc && e.part(scopePart) != 0 {
+			return e, true
+		}
+	}
+	return Entry{}, false
+}
+
+// Len returns the number of entries.
+func (t *Table) Len() int { return len(t.index) }
+
+// At returns entry i, in pc order.
+func (t *Table) At(i int) Entry { return Entry{t, t.index[i]} }
+
+// Size returns the bytes that the table takes.
+func (t *Table) Size() int { return 8*len(t.index) + len(t.data) }

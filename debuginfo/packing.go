@@ -1,0 +1,164 @@
+package debuginfo
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/jitkit/jitkit/abi"
+)
+
+// A Table's data is made of these records. Numbers are uvarints, and a reference
+// is a record's offset. Equal records are mostly stored once, and since a scope
+// refers to its caller, sites in one inlined method share all outer scopes.
+//
+//	header  = flags:byte {part}           one for each part whose flag is set
+//	oops    = count {oop oop} count {oop}  derived oops with their bases, then the rest
+//	scope   = caller method bci+6 flags:byte count {value} [count {value}] [count {lock}]
+//	lock    = eliminated:byte value value
+//	objects = count {class autoBox:byte count {value}}
+//	saved   = count {register slot}
+//	value   = kind|place<<4:byte [bits]
+//
+// Offset 0 holds no record, so a reference of 0 means none.
+
+// The parts of a header, by the numbers of their flags.
+const (
+	oopsPart = iota
+	scopePart
+	handlerPart // not a reference, but the handler's pc plus 1
+	objectsPart
+	savedPart
+	numParts
+
+	holdsLocksFlag = 1 << numParts
+)
+
+// The flags of a scope.
+const (
+	duringCallFlag = 1 << iota
+	rethrowFlag
+	stackFlag
+	locksFlag
+)
+
+// The low bits of an oop. Above them is a stack offset divided by 4, or a register
+// (7 bits) and above that its lane's offset divided by 4.
+const (
+	oopInRegister = 1 << iota
+	oopNarrow
+	oopPlaceShift = iota
+
+	laneShift = 7
+)
+
+// A place is a form and a shape together. Its packing says how to store the Bits
+// so that most take one byte: add bias, then rotate right.
+type packing struct {
+	form     Form
+	shape    Shape
+	size     uint8 // the least bytes that Bits takes: 0 if it is always 0
+	rotation uint8
+	bias     uint8
+}
+
+// packings is indexed by place.
+var packings = [16]packing{
+	{form: Dead},
+	{form: Null},
+	{InRegister, Word, 1, 0, 0}, {InRegister, Narrow, 1, 0, 0}, {InRegister, Vector, 1, 0, 0},
+	{OnStack, Word, 1, 2, 0}, {OnStack, Narrow, 1, 2, 0}, {OnStack, Vector, 1, 2, 0},
+	{Constant, Word, 1, 0, 16},
+	{Raw, Word, 1, 0, 16},
+	{Virtual, Word, 1, 0, 0},
+	{Pooled, Word, 1, 0, 0},
+}
+
+const (
+	pooledPlace = 11
+	// otherPlace is that of handles, which become Pooled, and of nonsense.
+	otherPlace = 15
+)
+
+// places is indexed by form and shape.
+var places = func() (all [16][4]uint8) {
+	for form := range all {
+		all[form] = [4]uint8{otherPlace, otherPlace, otherPlace, otherPlace}
+	}
+	for place, p := range packings[:pooledPlace+1] {
+		all[p.form][p.shape] = uint8(place)
+	}
+	return all
+}()
+
+func (p *packing) pack(n int64) uint64 {
+	return bits.RotateLeft64(uint64(n)+uint64(p.bias), -int(p.rotation))
+}
+
+func (p *packing) unpack(n uint64) int64 {
+	return int64(bits.RotateLeft64(n, int(p.rotation)) - uint64(p.bias))
+}
+
+// A reader reads a Table's data, which it trusts.
+type reader struct {
+	data []byte
+	at   int
+}
+
+func (r *reader) byte() byte {
+	r.at++
+	return r.data[r.at-1]
+}
+
+func (r *reader) uint() (n uint64) {
+	for shift := 0; ; shift += 7 {
+		b := r.data[r.at]
+		r.at++
+		n |= uint64(b&0x7F) << (shift & 63)
+		if b < 0x80 {
+			return n
+		}
+	}
+}
+
+func (r *reader) int() int { return int(r.uint()) }
+
+func (r *reader) value() Value {
+	head := r.byte()
+	p := &packings[head>>4]
+	v := Value{Kind: abi.Kind(head & 15), Form: p.form, Shape: p.shape}
+	if p.size > 0 {
+		v.Bits = p.unpack(r.uint())
+	}
+	return v
+}
+
+func (r *reader) appendValues(values []Value) []Value {
+	for range r.int() {
+		values = append(values, r.value())
+	}
+	return values
+}
+
+func packLocation(l Location) uint64 {
+	if l.OnStack() {
+		return uint64(l.Offset) / 4 << oopPlaceShift
+	}
+	return (uint64(l.Offset)/4<<laneShift|uint64(l.Register))<<oopPlaceShift | oopInRegister
+}
+
+func unpackLocation(packed uint64) Location {
+	place := packed >> oopPlaceShift
+	if packed&oopInRegister == 0 {
+		return AtSP(int(place) * 4)
+	}
+	return Location{abi.Register(place % (1 << laneShift)), int32(place>>laneShift) * 4}
+}
+
+func appendInt(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
+
+func flagIf(condition bool, flag byte) byte {
+	if condition {
+		return flag
+	}
+	return 0
+}
