@@ -73,25 +73,14 @@ func BenchmarkCorpusWrite(b *testing.B) {
 	entries := corpus.Need(b).Load(b, "jdk-methods-25.jsonl*")
 	var w codestream.Writer
 	defer w.Release()
-	b.ReportAllocs()
-	for b.Loop() {
-		for _, e := range entries {
-			if err := w.Write(e.Code, e.Unit.Format); err != nil {
-				b.Fatal(err)
-			}
-		}
-	}
+	corpus.Time(b, entries, func(e *corpus.Entry) error { return w.Write(e.Code, e.Unit.Format) })
 }
 
 func BenchmarkCorpusDecode(b *testing.B) {
 	entries := corpus.Need(b).Load(b, "jdk-methods-25.jsonl*")
 	var d codestream.Decoder
-	b.ReportAllocs()
-	for b.Loop() {
-		for _, e := range entries {
-			if _, err := d.Decode(e.Unit.Stream, e.Unit.Format); err != nil {
-				b.Fatal(err)
-			}
-		}
-	}
+	corpus.Time(b, entries, func(e *corpus.Entry) error {
+		_, err := d.Decode(e.Unit.Stream, e.Unit.Format)
+		return err
+	})
 }

@@ -79,6 +79,9 @@ func (c *cursor) read(r *record) *window {
 	return (*window)(c.stream[pos : pos+windowSize])
 }
 
+// plain returns the bytes from here on that may be read in bulk.
+func (c *cursor) plain() []byte { return c.stream[min(c.pos, c.plainEnd):c.plainEnd] }
+
 // gather is read, field by field.
 func (c *cursor) gather(r *record) *window {
 	c.gathered = window{}
@@ -102,12 +105,9 @@ func (c *cursor) field(t fieldType, plain []byte) Field {
 	if c.format.Target.BigEndian() {
 		slices.Reverse(plain)
 	}
-	for _, b := range slices.Backward(plain) {
-		f.Value = f.Value<<8 | int64(b)
-	}
-	if unused := 64 - 8*t.width; t.signed {
-		f.Value = f.Value << unused >> unused
-	}
+	var word [8]byte
+	copy(word[:], plain)
+	f.Value = t.extend(le.Uint64(word[:]))
 	return f
 }
 
@@ -160,7 +160,7 @@ func (c *cursor) take(label string, n int) []byte {
 // bound cuts a declared count down to one more than the stream has room for, so
 // that reading fails where the stream ends, and little is allocated before.
 func (c *cursor) bound(count, leastSize int) int {
-	if count > c.left()/leastSize {
+	if uint64(count)*uint64(leastSize) > uint64(c.left()) {
 		return c.left()/leastSize + 1
 	}
 	return count

@@ -162,10 +162,8 @@ func (d *Decoder) readMethodHeader() {
 func (d *Decoder) readMethod(method *uint64) { *method = d.in.read(recMethod).u8(0) }
 
 func (d *Decoder) readRescueSlot() {
-	r := d.grammar.rescueSlot
-	w, width := d.in.read(r), r.fields[0].width
-	unused := 32 - 8*width
-	d.rescueSlot = RescueSlot{Offset: w.s4(0) << unused >> unused, AddFrameSize: w.flag(width)}
+	w, offset := d.in.read(d.grammar.rescueSlot), d.grammar.rescueSlot.fields[0]
+	d.rescueSlot = RescueSlot{Offset: int32(offset.extend(w.u8(0))), AddFrameSize: w.flag(offset.width)}
 	d.code.RescueSlot = &d.rescueSlot
 }
 

@@ -71,7 +71,7 @@ func (d *Decoder) readInfo() *debuginfo.Info {
 	if n := d.count(recNumObjects); n > 0 {
 		info.Objects = readList(d, &d.debug.objects, n, 9, (*Decoder).readObjectHeader)
 		for i := range info.Objects {
-			info.Objects[i].Values, _ = d.readSlots(d.count(recNumValues))
+			info.Objects[i].Values = d.readSlots(recNumValues)
 		}
 	}
 	if flags&hasFrames != 0 {
@@ -84,30 +84,53 @@ func (d *Decoder) readInfo() *debuginfo.Info {
 }
 
 func (d *Decoder) readOops(count int) []debuginfo.Oop {
-	oops := d.debug.oops.take(d.in.bound(count, 7))
-	for i := range oops {
-		w, oop := d.in.read(recOop), &oops[i]
-		*oop = debuginfo.Oop{}
-		oop.Derived, oop.Size = w.flag(0), uint16(w.u2(1))
-		oop.At.Register, oop.At.Offset = d.register(w.u2(3)), int32(w.u2(5))
-		if oop.Size%4 != 0 {
-			d.in.reject("sizeInBytes", "a multiple of 4", oop.Size)
+	oops := d.debug.oops.take(d.in.bound(count, oopSize))
+	for rest := oops; ; rest = rest[1:] {
+		done := unpackSimpleOops(rest, d.in.plain())
+		d.in.pos += done * oopSize
+		if rest = rest[done:]; len(rest) == 0 {
+			return oops
 		}
-		if oop.Derived {
-			w = d.in.read(recLocation)
-			oop.Base.Register, oop.Base.Offset = d.register(w.u2(0)), int32(w.u2(2))
-		}
+		d.readOop(&rest[0])
 	}
-	return oops
+}
+
+// unpackSimpleOops fills oops up to the first that is not simple, and returns how many.
+func unpackSimpleOops(oops []debuginfo.Oop, plain []byte) int {
+	for i := range oops {
+		if len(plain) < 8 {
+			return i
+		}
+		if unpackOop(&oops[i], le.Uint64(plain)); !simple(&oops[i]) {
+			return i
+		}
+		plain = plain[oopSize:]
+	}
+	return len(oops)
+}
+
+func (d *Decoder) readOop(oop *debuginfo.Oop) {
+	unpackOop(oop, d.in.read(recOop).u8(0))
+	oop.At.Register = d.register(int(oop.At.Register))
+	if oop.Size%4 != 0 {
+		d.in.reject("sizeInBytes", "a multiple of 4", oop.Size)
+	}
+	if oop.Derived {
+		w := d.in.read(recLocation)
+		oop.Base = debuginfo.Location{Register: d.register(w.u2(0)), Offset: int32(w.u2(2))}
+	}
 }
 
 // register renumbers a register, or the stack's number.
 func (d *Decoder) register(number int) abi.Register {
+	if number == int(abi.NoRegister) {
+		return abi.NoRegister
+	}
 	r := d.grammar.gap.open(int64(number))
-	if number != int(abi.NoRegister) && r >= int64(abi.NoRegister) {
+	if r >= int64(abi.NoRegister) {
 		d.in.reject("register", "a register", number)
 	}
-	return abi.Register(min(r, int64(abi.NoRegister)))
+	return abi.Register(r)
 }
 
 func (d *Decoder) readSaved(s *debuginfo.SavedRegister) {
@@ -129,10 +152,10 @@ func (d *Decoder) readFrame(f *debuginfo.Frame) {
 		d.in.reject("flags", "a frame's flags", flags)
 	}
 	if flags&hasLocals != 0 {
-		f.Locals = d.readFrameSlots(recNumLocals)
+		f.Locals = d.readSlots(recNumLocals)
 	}
 	if flags&hasStack != 0 {
-		f.Stack = d.readFrameSlots(recNumStack)
+		f.Stack = d.readSlots(recNumStack)
 	}
 	if flags&hasLocks != 0 {
 		f.Locks = readList(d, &d.debug.locks, d.count(recNumLocks), 3, (*Decoder).readLock)
@@ -144,9 +167,20 @@ func (d *Decoder) readLock(l *debuginfo.Lock) {
 	l.Owner, l.Slot = d.readObject(), d.readObject()
 }
 
-func (d *Decoder) readFrameSlots(count *record) []debuginfo.Value {
-	values, kinds := d.readSlots(d.count(count))
-	if kinds&twoSlotKinds != 0 {
+// readSlots reads a count and that many slots. Only a frame's have fillers.
+func (d *Decoder) readSlots(count *record) []debuginfo.Value {
+	values := d.debug.values.take(d.in.bound(d.count(count), 2))
+	var kinds kindSet
+	for rest := values; ; rest = rest[1:] {
+		done, size, seen := d.grammar.unpackShortSlots(rest, d.in.plain())
+		d.in.pos += size
+		if rest, kinds = rest[done:], kinds|seen; len(rest) == 0 || d.in.err != nil {
+			break
+		}
+		rest[0] = d.readValue(d.in.read(recBasicType)[0])
+		kinds |= 1 << rest[0].Kind
+	}
+	if kinds&twoSlotKinds != 0 && count != recNumValues {
 		if i := missingFiller(values); i >= 0 {
 			d.in.reject(count.fields[0].label, fmt.Sprintf("a filler after the %v in slot %d", values[i].Kind, i), "none")
 		}
@@ -154,55 +188,20 @@ func (d *Decoder) readFrameSlots(count *record) []debuginfo.Value {
 	return values
 }
 
-func (d *Decoder) readSlots(count int) ([]debuginfo.Value, kindSet) {
-	in := &d.in
-	values := d.debug.values.take(in.bound(count, 2))
-	done, size, kinds := 0, 0, kindSet(0)
-	if in.pos < in.plainEnd {
-		done, size, kinds = d.grammar.unpackSlots(values, in.stream[in.pos:])
-		in.pos += size
-	}
-	for ; done < len(values) && in.err == nil; done++ {
-		values[done] = d.readValue(in.read(recBasicType)[0])
-		kinds |= 1 << values[done].Kind
-	}
-	return values[:done], kinds
-}
-
 // readObject reads a Value that no basicType precedes.
 func (d *Decoder) readObject() debuginfo.Value { return d.readValue(byte(abi.Object)) }
 
-func (d *Decoder) readValue(basicType byte) debuginfo.Value {
-	kind := kindOfType[basicType]
+func (d *Decoder) readValue(basicType byte) (value debuginfo.Value) {
+	kind := kindOfType(basicType)
 	if !kind.Valid() {
 		d.in.reject("basicType", "the type of a value", basicType)
 	}
 	slot := window{basicType, d.in.read(recTag)[0]}
 	if t := d.grammar.tag[slot[1]]; int(t) < len(valueTags) {
-		copy(slot[2:], d.in.read(valueTags[t].payload)[:8])
+		le.PutUint64(slot[2:], d.in.read(valueTags[t].payload).u8(0))
 	}
-	var value [1]debuginfo.Value
-	if done, _, _ := d.grammar.unpackSlots(value[:], slot[:]); done == 0 {
+	if d.grammar.unpackSlot(&value, &slot) == 0 {
 		d.in.reject("tag", "the tag of a value of kind "+kind.String(), slot[1])
 	}
-	return value[0]
-}
-
-// unpackSlots fills values from plain slots, until one is malformed or less than
-// a window is left. It returns how many it read, their size and their kinds.
-func (g *grammar) unpackSlots(values []debuginfo.Value, plain []byte) (done, size int, kinds kindSet) {
-	for ; done < len(values) && size+windowSize <= len(plain); done++ {
-		w := (*window)(plain[size : size+windowSize])
-		kind, rule, payload := kindOfType[w[0]], &g.values[w[1]], w.u8(2)
-		bit := kindSet(1) << (kind % 16)
-		if rule.kinds&bit == 0 {
-			break
-		}
-		v := &values[done]
-		v.Kind, v.Form, v.Shape = kind, rule.form, rule.shape
-		v.AddFrameSize, v.Bits = payload&rule.frameSize != 0, rule.bits(payload)
-		kinds |= bit
-		size += 2 + int(rule.size)
-	}
-	return done, size, kinds
+	return value
 }

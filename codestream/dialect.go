@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/jitkit/jitkit/abi"
-	"github.com/jitkit/jitkit/debuginfo"
 )
 
 // dialectTraits is all that differs between the dialects.
@@ -46,11 +45,11 @@ type grammar struct {
 	dialectTraits
 	dialect Dialect
 	gap     registerGap
-	number  [numTags]byte  // of a tag, on the wire
-	tag     [256]tag       // by number
-	values  [256]valueRule // by number
-	// firstRule gives, by valueKey, the number of the first tag to try.
-	firstRule [1 << 10]byte
+	number  [numTags]byte // of a tag, on the wire
+	tag     [256]tag      // by number
+	// tagsOfForm has the value tags, in order.
+	tagsOfForm [16][]tag
+	slotTables
 }
 
 // grammars has, for each dialect, the grammar of amd64 and that of the other targets.
@@ -93,70 +92,37 @@ func newGrammar(dialect Dialect, traits dialectTraits, gap registerGap) *grammar
 	for i := range g.tag {
 		g.tag[i] = noTag
 	}
-	for i := range g.firstRule {
-		g.firstRule[i] = byte(noTag)
-	}
-	for number, t := range slices.Backward(tags) {
+	for number, t := range tags {
 		g.number[t], g.tag[number] = byte(number), t
 		if int(t) < len(valueTags) {
-			g.addValueRule(t)
+			form := valueTags[t].form
+			g.tagsOfForm[form] = append(g.tagsOfForm[form], t)
 		}
 	}
+	g.fillSlotTables()
 	return g
 }
 
-// A valueRule converts between a Value and the payload of one tag by masks
-// alone. Tags come in no order that a branch predictor could learn.
-type valueRule struct {
-	mask      uint64 // of Bits within the payload
-	frameSize uint64 // the mask of addRawFrameSize
-	sign      uint32 // the sign bit, if Bits is signed
-	kinds     kindSet
-	form      debuginfo.Form
-	shape     debuginfo.Shape
-	gap       registerGap
-	size      uint8 // of the payload
-	wider     byte  // the number of the tag to try if Bits does not fit
-}
-
-// addValueRule puts t ahead of the tags that stand for the same values.
-func (g *grammar) addValueRule(t tag) {
-	meaning := valueTags[t]
-	rule := valueRule{form: meaning.form, shape: meaning.shape, kinds: meaning.kinds, size: uint8(meaning.payload.size)}
-	if fields := meaning.payload.fields; len(fields) > 0 {
-		rule.mask = lowBytes(fields[0].width)
-		rule.frameSize = lowBytes(meaning.payload.size) &^ rule.mask
-		if fields[0].signed {
-			rule.sign = uint32(rule.mask>>1 + 1)
-		}
-	}
-	if rule.form == debuginfo.InRegister {
-		rule.gap = g.gap
-	}
-	for kind := range abi.Object + 1 {
-		if rule.kinds&(1<<kind) != 0 {
-			first := &g.firstRule[valueKey(kind, rule.form, rule.shape)]
-			rule.wider, *first = *first, g.number[t]
-		}
-	}
-	g.values[g.number[t]] = rule
-}
-
-// valueKey packs a kind and a form below 16, and a shape below 4.
-func valueKey(kind abi.Kind, form debuginfo.Form, shape debuginfo.Shape) uint {
-	return (uint(kind) | uint(form)<<4 | uint(shape)<<8) % (1 << 10)
-}
-
-// bits returns the Bits of the value with the given payload.
-func (r *valueRule) bits(payload uint64) int64 {
-	return r.gap.open(int64(payload&r.mask^uint64(r.sign)) - int64(r.sign))
-}
-
-// A registerGap is how many registers after number 15 a stream's numbering skips.
+// A registerGap is how many registers a stream's numbering skips, after the first beforeGap.
 type registerGap uint8
 
+const beforeGap = 16
+
 // open turns a stream's register number into an abi.Register.
-func (gap registerGap) open(n int64) int64 { return n + int64(gap)&((15-n)>>63) }
+func (gap registerGap) open(number int64) int64 {
+	if number < beforeGap {
+		return number
+	}
+	return number + int64(gap)
+}
 
 // close is the inverse of open, for the registers outside the gap.
-func (gap registerGap) close(r int64) int64 { return r - int64(gap)&((15-r)>>63) }
+func (gap registerGap) close(register int64) int64 {
+	if register < beforeGap {
+		return register
+	}
+	return register - int64(gap)
+}
+
+// unaffected reports whether r is the stack, or has the same number in all dialects.
+func unaffected(r abi.Register) bool { return r+1 <= beforeGap }

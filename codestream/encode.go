@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // EncodeError says why a [Code] has no stream.
@@ -58,12 +59,13 @@ func (u *Unit) Decode() (*Code, error) { return Decode(u.Stream, u.Format) }
 // An encoder writes plain streams. Its methods append to the stream so far,
 // which stays in registers that way. It keeps the first error.
 type encoder struct {
-	grammar *grammar
-	plain   []byte
-	// siteOffsets has the start of each site, and the end of the last.
+	grammar     *grammar
+	plain       []byte
 	siteOffsets []int32
+	sitesEnd    int
 	stubs       stubCounts
 	err         *EncodeError
+	overflow    overflow
 }
 
 // stubCounts are the numbers of call stubs that HotSpot makes room for.
@@ -78,9 +80,9 @@ func (e *encoder) encode(c *Code, format Format) (err error) {
 	if e.grammar, err = format.grammar(); err != nil {
 		return err
 	}
-	e.err, e.stubs, e.siteOffsets = nil, stubCounts{}, e.siteOffsets[:0]
-	if e.plain = e.code(e.plain[:0], c); e.err != nil {
-		return e.err
+	e.err, e.overflow, e.stubs = nil, overflow{}, stubCounts{}
+	if e.plain = e.code(e.plain[:0], c); e.failed() {
+		return e.error()
 	}
 	return checkSize(len(e.plain))
 }
@@ -103,9 +105,25 @@ func appendBool(b []byte, v bool) []byte { return append(b, bitIf(v, 1)) }
 
 func (e *encoder) u2(b []byte, v int, what string) []byte {
 	if uint(v) > MaxCount {
-		e.refuse(b, "%s is %d, outside 0..%d", what, v, MaxCount)
+		e.overflow = overflow{what, v, len(b)}
 	}
 	return le.AppendUint16(b, uint16(v))
+}
+
+// An overflow is a refusal by u2, which only notes it so as to be inlined.
+type overflow struct {
+	what          string
+	value, offset int
+}
+
+func (e *encoder) failed() bool { return e.err != nil || e.overflow.what != "" }
+
+// error returns the reason why the encoder has failed.
+func (e *encoder) error() *EncodeError {
+	if o := e.overflow; o.what != "" && (e.err == nil || o.offset < e.err.Offset) {
+		e.err = &EncodeError{Offset: o.offset, Site: -1, Cause: fmt.Sprintf("%s is %d, outside 0..%d", o.what, o.value, MaxCount)}
+	}
+	return e.err
 }
 
 func (e *encoder) text(b []byte, s string, null bool) []byte {
@@ -183,11 +201,11 @@ func (e *encoder) methodHeader(b []byte, c *Code) []byte {
 }
 
 func (e *encoder) rescueSlot(b []byte, slot *RescueSlot) []byte {
-	width := e.grammar.rescueSlot.fields[0].width
-	if unused := 32 - 8*width; slot.Offset<<unused>>unused != slot.Offset {
+	offset := e.grammar.rescueSlot.fields[0]
+	if offset.extend(uint64(slot.Offset)) != int64(slot.Offset) {
 		e.refuse(b, "dialect %d cannot hold the rescue slot's offset %d", e.grammar.dialect, slot.Offset)
 	}
-	return appendBool(appendS4(b, slot.Offset)[:len(b)+width], slot.AddFrameSize)
+	return appendBool(appendS4(b, slot.Offset)[:len(b)+offset.width], slot.AddFrameSize)
 }
 
 func (e *encoder) tag(b []byte, t tag) []byte { return append(b, e.grammar.number[t]) }
@@ -233,13 +251,22 @@ func (e *encoder) ref(b []byte, ref Ref) []byte {
 }
 
 func (e *encoder) sites(b []byte, c *Code) []byte {
-	for i := 0; i < len(c.Sites) && e.err == nil && len(b) <= MaxStreamSize; i++ {
-		e.siteOffsets = append(e.siteOffsets, int32(len(b)))
-		if b = e.site(b, &c.Sites[i], c.DataSize); e.err != nil {
-			e.err.Site, e.err.PC = i, int(c.Sites[i].PC)
+	offsets := slices.Grow(e.siteOffsets[:0], len(c.Sites))[:len(c.Sites)]
+	if e.siteOffsets = offsets; e.failed() {
+		return b
+	}
+	for i := range offsets {
+		offsets[i] = int32(len(b))
+		if b = e.site(b, &c.Sites[i], c.DataSize); e.failed() {
+			err := e.error()
+			err.Site, err.PC = i, int(c.Sites[i].PC)
+			break
+		}
+		if len(b) > MaxStreamSize {
+			break
 		}
 	}
-	e.siteOffsets = append(e.siteOffsets, int32(len(b)))
+	e.sitesEnd = len(b)
 	return b
 }
 

@@ -30,9 +30,7 @@ func (e *encoder) info(b []byte, info *debuginfo.Info) []byte {
 	b = append(b, hasOopMap|bitIf(info.CalleeSave != nil, hasCalleeSave)|bitIf(len(info.Frames) > 0, hasFrames))
 	b = e.u2(b, info.MaxRegisterSize, "MaxRegisterSize")
 	b = e.u2(b, len(info.Oops), "the number of oops")
-	for i := range info.Oops {
-		b = e.oop(b, &info.Oops[i])
-	}
+	b = e.oops(b, info.Oops)
 	if info.CalleeSave != nil {
 		b = e.u2(b, len(info.CalleeSave), "the number of saved registers")
 		for _, saved := range info.CalleeSave {
@@ -44,12 +42,23 @@ func (e *encoder) info(b []byte, info *debuginfo.Info) []byte {
 		b = appendBool(le.AppendUint64(b, info.Objects[i].Class), info.Objects[i].AutoBox)
 	}
 	for i := range info.Objects {
-		b, _ = e.slots(b, info.Objects[i].Values)
+		b = e.slots(b, info.Objects[i].Values, false)
 	}
 	if len(info.Frames) > 0 {
 		b = e.u2(b, len(info.Frames), "the number of frames")
 		for i := range info.Frames {
 			b = e.frame(b, &info.Frames[i])
+		}
+	}
+	return b
+}
+
+func (e *encoder) oops(b []byte, oops []debuginfo.Oop) []byte {
+	for i := range oops {
+		if oop := &oops[i]; simple(oop) {
+			b = le.AppendUint64(b, packOop(oop))[:len(b)+oopSize]
+		} else {
+			b = e.oop(b, oop)
 		}
 	}
 	return b
@@ -85,10 +94,10 @@ func (e *encoder) frame(b []byte, f *debuginfo.Frame) []byte {
 		bitIf(f.DuringCall, duringCall) | bitIf(f.Rethrow, rethrow)
 	b = append(appendS4(le.AppendUint64(b, f.Method), f.BCI), flags)
 	if len(f.Locals) > 0 {
-		b = e.frameSlots(b, f.Locals)
+		b = e.slots(b, f.Locals, true)
 	}
 	if len(f.Stack) > 0 {
-		b = e.frameSlots(b, f.Stack)
+		b = e.slots(b, f.Stack, true)
 	}
 	if len(f.Locks) > 0 {
 		b = e.u2(b, len(f.Locks), "the number of locks")
@@ -100,9 +109,18 @@ func (e *encoder) frame(b []byte, f *debuginfo.Frame) []byte {
 	return b
 }
 
-func (e *encoder) frameSlots(b []byte, values []debuginfo.Value) []byte {
-	b, kinds := e.slots(b, values)
-	if kinds&twoSlotKinds != 0 {
+func (e *encoder) slots(b []byte, values []debuginfo.Value, needFillers bool) []byte {
+	b = e.u2(b, len(values), "the number of values")
+	var kinds kindSet
+	for rest := values; ; rest = rest[1:] {
+		b = slices.Grow(b, 8*len(rest))
+		done, size, seen := e.grammar.packShortSlots(b[len(b):cap(b)], rest)
+		if b, rest, kinds = b[:len(b)+size], rest[done:], kinds|seen; len(rest) == 0 {
+			break
+		}
+		b, kinds = e.slot(b, rest[0], 0), kinds|1<<rest[0].Kind
+	}
+	if kinds&twoSlotKinds != 0 && needFillers {
 		if i := missingFiller(values); i >= 0 {
 			e.refuse(b, "no filler follows the %v in slot %d", values[i].Kind, i)
 		}
@@ -110,57 +128,19 @@ func (e *encoder) frameSlots(b []byte, values []debuginfo.Value) []byte {
 	return b
 }
 
-func (e *encoder) slots(b []byte, values []debuginfo.Value) ([]byte, kindSet) {
-	const largestSlot = 10
-	b = e.u2(b, len(values), "the number of values")
-	b = slices.Grow(b, largestSlot*len(values)+windowSize)
-	done, size, kinds := e.grammar.packSlots(b[len(b):cap(b)], values)
-	b = b[:len(b)+size]
-	if done < len(values) {
-		e.refuseValue(b, values[done])
-	}
-	return b, kinds
-}
-
 // object writes a Value with no basicType: it is an object, whatever its Kind.
 func (e *encoder) object(b []byte, v debuginfo.Value) []byte {
-	var slot window
 	v.Kind = abi.Object
-	done, size, _ := e.grammar.packSlots(slot[:], []debuginfo.Value{v})
-	if done == 0 {
-		e.refuseValue(b, v)
+	return e.slot(b, v, 1)
+}
+
+// slot writes v's slot, without the first skip bytes.
+func (e *encoder) slot(b []byte, v debuginfo.Value, skip int) []byte {
+	var w window
+	size := e.grammar.packSlot(&w, v)
+	if size == 0 {
+		e.refuse(b, "dialect %d cannot hold the value %q", e.grammar.dialect, v)
 		return b
 	}
-	return append(b, slot[1:size]...)
-}
-
-func (e *encoder) refuseValue(b []byte, v debuginfo.Value) {
-	e.refuse(b, "dialect %d cannot hold the value %q", e.grammar.dialect, v)
-}
-
-// packSlots is the inverse of unpackSlots. It needs room for a window at each slot.
-func (g *grammar) packSlots(plain []byte, values []debuginfo.Value) (done, size int, kinds kindSet) {
-	for done = range values {
-		v := &values[done]
-		if uint(v.Kind)|uint(v.Form)|uint(v.Shape)<<2 > 15 {
-			return done, size, kinds
-		}
-		number := g.firstRule[valueKey(v.Kind, v.Form, v.Shape)]
-		rule := &g.values[number]
-		payload := uint64(rule.gap.close(v.Bits)) & rule.mask
-		for rule.bits(payload) != v.Bits || number == byte(noTag) {
-			if number == byte(noTag) {
-				return done, size, kinds
-			}
-			number = rule.wider
-			rule = &g.values[number]
-			payload = uint64(v.Bits) & rule.mask
-		}
-		w := (*window)(plain[size : size+windowSize])
-		w[0], w[1] = byte(v.Kind)|bitIf(v.Kind == abi.Void, illegalType), number
-		le.PutUint64(w[2:], payload|(rule.mask+1)*uint64(bitIf(v.AddFrameSize, 1)))
-		kinds |= 1 << (v.Kind % 16)
-		size += 2 + int(rule.size)
-	}
-	return len(values), size, kinds
+	return append(b, w[skip:size]...)
 }

@@ -24,6 +24,15 @@ type fieldType struct {
 	signed bool
 }
 
+// extend returns the field's number, which the low bytes of word hold.
+func (t fieldType) extend(word uint64) int64 {
+	unused := 64 - 8*t.width
+	if t.signed {
+		return int64(word) << unused >> unused
+	}
+	return int64(word << unused >> unused)
+}
+
 // newRecord parses fields in the notation of the package comment.
 func newRecord(production string) *record {
 	r := new(record)

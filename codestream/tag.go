@@ -86,6 +86,8 @@ const (
 	twoSlotKinds   kindSet = 1<<abi.Long | 1<<abi.Double
 )
 
+func (s kindSet) has(k abi.Kind) bool { return s>>k&1 != 0 }
+
 // valueTags says what each value tag stands for. Of the tags that can stand for
 // a value, the writer picks the first whose payload holds its Bits.
 var valueTags = [...]struct {
@@ -140,27 +142,3 @@ var refTags = [...]struct {
 // lowBytes returns a mask of n bytes.
 func lowBytes(n int) uint64 { return 1<<uint(8*n) - 1 }
 
-// illegalType is the basicType of abi.Void. The other kinds have HotSpot's numbers.
-const illegalType = 99
-
-// kindOfType maps a basicType to its kind, or to one that is in no kindSet.
-var kindOfType = func() (kinds [256]abi.Kind) {
-	for basicType := range kinds {
-		kinds[basicType] = 15
-		if k := abi.Kind(basicType); k.Valid() && k != abi.Void {
-			kinds[basicType] = k
-		}
-	}
-	kinds[illegalType] = abi.Void
-	return kinds
-}()
-
-// missingFiller returns the index of a long or double that no filler follows, or -1.
-func missingFiller(values []debuginfo.Value) int {
-	for i, v := range values {
-		if v.Kind.TwoSlots() && v.Form != debuginfo.Raw && (i+1 == len(values) || values[i+1].Form != debuginfo.Dead) {
-			return i
-		}
-	}
-	return -1
-}

@@ -132,9 +132,10 @@ func (w *Writer) placePlain(c *Code) {
 // fieldAt returns the field of the encoder's output that has the byte at offset.
 func (w *Writer) fieldAt(offset int, c *Code) Field {
 	e, d := &w.encoder, &w.fields
-	w.straddle = straddleFinder{offset: offset}
+	w.straddle = straddleFinder{in: &d.in, offset: offset}
 	d.start(e.grammar, newCursor(e.plain, w.format, &w.straddle))
-	if i, _ := slices.BinarySearch(e.siteOffsets, int32(offset)+1); 0 < i && i < len(e.siteOffsets) {
+	d.in.plainEnd = max(offset-windowSize, 0)
+	if i, _ := slices.BinarySearch(e.siteOffsets, int32(offset)+1); i > 0 && offset < e.sitesEnd {
 		d.in.pos, d.code.DataSize = int(e.siteOffsets[i-1]), c.DataSize
 		d.readSite(new(Site))
 	} else {
@@ -143,7 +144,9 @@ func (w *Writer) fieldAt(offset int, c *Code) Field {
 	return w.straddle.found
 }
 
+// A straddleFinder has its cursor go field by field only near the offset.
 type straddleFinder struct {
+	in     *cursor
 	offset int
 	found  Field
 }
@@ -151,6 +154,8 @@ type straddleFinder struct {
 func (s *straddleFinder) visit(f Field) {
 	if f.Offset <= s.offset {
 		s.found = f
+	} else {
+		s.in.plainEnd = max(len(s.in.stream)-windowSize, 0)
 	}
 }
 

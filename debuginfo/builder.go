@@ -1,10 +1,10 @@
 package debuginfo
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -24,21 +24,34 @@ const NoHandler = -1
 type Builder struct {
 	frameSize int64
 	symbols   Symbols
-	index     []slot
+	index     []filed
 	data      []byte
 	// recent has the offsets of records, by hash. One that is evicted by another
 	// costs only a second copy.
 	recent [1 << recentBits]uint32
-	pc     int
-	err    error
+	// positions are the scopes of the last infopoint. The next is likely to share some.
+	positions []filedPosition
+	pc        int
+	err       error
 }
 
 const recentBits = 10
 
+// filed is an entry's key, and in the low half the offset of its header.
+type filed uint64
+
+func (f filed) key() key { return key(f >> 32) }
+
+type filedPosition struct {
+	method uint64
+	bci    int32
+	offset int
+}
+
 // Reset starts the table of a method whose frame has the given size.
 func (b *Builder) Reset(frameSize int, symbols Symbols) {
 	b.frameSize, b.symbols, b.err = int64(frameSize), symbols, nil
-	b.index, b.data = b.index[:0], append(b.data[:0], 0, 0)
+	b.index, b.positions, b.data = b.index[:0], b.positions[:0], append(b.data[:0], 0, 0)
 	clear(b.recent[:])
 }
 
@@ -53,184 +66,73 @@ func (b *Builder) Add(pc int, role Role, info *Info, handler int) {
 	var parts [numParts]int
 	var flags byte
 	if role == AtPosition {
-		for i := range info.Frames {
-			f, start := &info.Frames[i], len(b.data)
-			parts[scopePart] = b.intern(append(b.position(b.data, f, parts[scopePart]), 0, 0), start)
-		}
+		parts[scopePart] = b.inlining(info.Frames)
 	} else {
-		parts[oopsPart] = b.oops(info.Oops)
+		parts[oopsPart], parts[handlerPart] = b.oops(info.Oops), handler+1
 		for i := range info.Frames {
-			parts[scopePart] = b.scope(&info.Frames[i], parts[scopePart])
+			f := &info.Frames[i]
+			parts[scopePart] = b.scope(f, parts[scopePart])
+			flags |= flagIf(f.HoldsLocks(), holdsLocksFlag)
 		}
-		parts[handlerPart] = handler + 1
-		parts[objectsPart] = b.objects(info.Objects)
-		parts[savedPart] = b.saved(info.CalleeSave)
-		flags = flagIf(info.HoldsLocks(), holdsLocksFlag)
-	}
-	header := len(b.data)
-	data := append(b.data, 0)
-	for which, n := range &parts {
-		if n != 0 {
-			flags |= 1 << which
-			data = appendInt(data, n)
+		if len(info.Objects)+len(info.CalleeSave) > 0 {
+			parts[objectsPart], parts[savedPart] = b.objects(info.Objects), b.saved(info.CalleeSave)
 		}
 	}
-	data[header] = flags
-	b.data, b.index = data, append(b.index, slotAt(pc, role)|slot(uint32(header)))
+	b.index = append(b.index, filed(keyOf(pc, role))<<32|filed(uint32(len(b.data))))
+	b.data = appendHeader(b.data, flags, &parts)
+}
+
+func appendHeader(data []byte, flags byte, parts *[numParts]int) []byte {
+	var present byte
+	for which, n := range parts {
+		present |= flagIf(n != 0, 1) << which
+	}
+	for data = append(data, flags|present); present != 0; present &= present - 1 {
+		data = appendInt(data, parts[bits.TrailingZeros8(present)])
+	}
+	return data
 }
 
 // Table returns the table, which shares no memory with the Builder. It fails if an
 // entry could not be held, or if two, other than positions, have one pc and role.
 func (b *Builder) Table() (Table, error) {
-	if uint64(len(b.data)) > math.MaxUint32 {
-		b.fail("the table exceeds 4 GiB")
+	if len(b.data) > math.MaxInt32 {
+		b.fail("the table exceeds 2 GiB")
 	}
+	if b.sortIndex(); b.err != nil || len(b.index) == 0 {
+		return Table{}, b.err
+	}
+	offsetBits := bits.Len(uint(len(b.data)))
+	slotSize := (offsetBits + bits.Len32(uint32(b.index[len(b.index)-1].key())) + 7) / 8
+	data := b.data
+	for _, f := range b.index {
+		slot := uint64(f.key())<<offsetBits | uint64(uint32(f))
+		data = binary.BigEndian.AppendUint64(data, slot<<(64-8*slotSize))[:len(data)+slotSize]
+	}
+	data = append(data, 0, 0, 0, 0, 0, 0, 0)
+	b.data = data[:len(b.data)]
+	return Table{slices.Clone(data), len(b.data), len(b.index), uint8(slotSize), uint8(offsetBits)}, nil
+}
+
+// sortIndex leaves one entry for each key, in order.
+func (b *Builder) sortIndex() {
 	if !slices.IsSorted(b.index) {
 		slices.Sort(b.index)
 	}
 	kept := b.index[:0]
-	for i, s := range b.index {
-		if i+1 == len(b.index) || s.key() != b.index[i+1].key() {
-			kept = append(kept, s)
-		} else if s.role() != AtPosition {
-			b.pc = s.pc()
+	for i, f := range b.index {
+		if i+1 == len(b.index) || f.key() != b.index[i+1].key() {
+			kept = append(kept, f)
+		} else if f.key().role() != AtPosition {
+			b.pc = f.key().pc()
 			b.fail("two entries have the same role")
 		}
 	}
-	if b.index = kept; b.err != nil || len(kept) == 0 {
-		return Table{}, b.err
-	}
-	return Table{slices.Clone(kept), slices.Clone(b.data)}, nil
+	b.index = kept
 }
 
 func (b *Builder) fail(cause string) {
 	if b.err == nil {
 		b.err = fmt.Errorf("debug info at pc %d: %s", b.pc, cause)
 	}
-}
-
-// intern takes data that ends with a new record, and returns the offset of that
-// record or, after dropping it, of an equal one.
-func (b *Builder) intern(data []byte, start int) int {
-	record := data[start:]
-	recent := &b.recent[hash(record)>>(64-recentBits)]
-	if old := int(*recent); old != 0 && old+len(record) <= start && bytes.Equal(data[old:old+len(record)], record) {
-		b.data = data[:start]
-		return old
-	}
-	b.data, *recent = data, uint32(start)
-	return start
-}
-
-func hash(record []byte) (h uint64) {
-	const odd = 0x9E3779B97F4A7C15
-	for ; len(record) >= 8; record = record[8:] {
-		h = (h>>32 ^ h ^ binary.LittleEndian.Uint64(record)) * odd
-	}
-	for _, c := range record {
-		h = h*257 + uint64(c)
-	}
-	return h * odd
-}
-
-func (b *Builder) oops(oops []Oop) int {
-	if len(oops) == 0 {
-		return 0
-	}
-	derived := 0
-	for i := range oops {
-		derived += int(flagIf(oops[i].Derived, 1))
-	}
-	data := appendInt(b.data, derived)
-	for i := 0; derived > 0 && i < len(oops); i++ {
-		if oop := &oops[i]; oop.Derived {
-			if oop.Size != 8 {
-				b.fail("a derived oop's size must be 8")
-			}
-			data = binary.AppendUvarint(binary.AppendUvarint(data, b.location(oop.At)), b.location(oop.Base))
-		}
-	}
-	data = appendInt(data, len(oops)-derived)
-	for i := range oops {
-		if oop := &oops[i]; !oop.Derived {
-			if (oop.Size-4)&^4 != 0 {
-				b.fail("an oop's size must be 4 or 8")
-			}
-			data = binary.AppendUvarint(data, b.location(oop.At)|uint64(flagIf(oop.Size == 4, oopNarrow)))
-		}
-	}
-	return b.intern(data, len(b.data))
-}
-
-func (b *Builder) location(l Location) uint64 {
-	if l.Offset&(math.MinInt32|3) != 0 || l.Register+1 > 1<<laneShift {
-		b.fail("an oop's offset or register is out of range")
-	}
-	return packLocation(l)
-}
-
-func (b *Builder) position(data []byte, f *Frame, caller int) []byte {
-	return appendInt(appendInt(appendInt(data, caller), b.symbols.Method(f.Method)), int(f.BCI)-InvalidBCI)
-}
-
-func (b *Builder) scope(f *Frame, caller int) int {
-	flags := flagIf(f.DuringCall, duringCallFlag) | flagIf(f.Rethrow, rethrowFlag) |
-		flagIf(len(f.Stack) > 0, stackFlag) | flagIf(len(f.Locks) > 0, locksFlag)
-	data := append(b.position(b.data, f, caller), flags)
-	data = b.values(appendInt(data, len(f.Locals)), f.Locals)
-	if len(f.Stack) > 0 {
-		data = b.values(appendInt(data, len(f.Stack)), f.Stack)
-	}
-	if len(f.Locks) > 0 {
-		data = appendInt(data, len(f.Locks))
-		for _, lock := range f.Locks {
-			data = b.values(append(data, flagIf(lock.Eliminated, 1)), []Value{lock.Owner, lock.Slot})
-		}
-	}
-	return b.intern(data, len(b.data))
-}
-
-func (b *Builder) objects(objects []VirtualObject) int {
-	if len(objects) == 0 {
-		return 0
-	}
-	data := appendInt(b.data, len(objects))
-	for i := range objects {
-		o := &objects[i]
-		data = append(appendInt(data, b.symbols.Class(o.Class)), flagIf(o.AutoBox, 1))
-		data = b.values(appendInt(data, len(o.Values)), o.Values)
-	}
-	return b.intern(data, len(b.data))
-}
-
-func (b *Builder) saved(saved []SavedRegister) int {
-	if len(saved) == 0 {
-		return 0
-	}
-	data := appendInt(b.data, len(saved))
-	for _, s := range saved {
-		data = appendInt(appendInt(data, int(s.Register)), int(s.Slot))
-	}
-	return b.intern(data, len(b.data))
-}
-
-func (b *Builder) values(data []byte, values []Value) []byte {
-	for i := range values {
-		v := &values[i]
-		place, n := places[v.Form%16][v.Shape%4], v.Bits+b.frameSize*int64(flagIf(v.AddFrameSize && v.Form == OnStack, 1))
-		if place == otherPlace {
-			if v.Form != Handle {
-				b.fail(fmt.Sprintf("no value is %q", v))
-			}
-			place, n = pooledPlace, int64(b.symbols.Handle(uint64(n)))
-		}
-		p := &packings[place%16]
-		head := byte(v.Kind%16) | place<<4
-		if packed := p.pack(n) * uint64(p.size); packed < 0x80 {
-			data = append(data, head, byte(packed))[:len(data)+1+int(p.size)]
-		} else {
-			data = binary.AppendUvarint(append(data, head), packed)
-		}
-	}
-	return data
 }

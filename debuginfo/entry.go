@@ -8,19 +8,20 @@ import (
 
 // Entry is one site of a [Table].
 type Entry struct {
-	table *Table
-	slot  slot
+	table  *Table
+	key    key
+	header uint32
 }
 
 // PC returns the offset that the entry is filed under.
-func (e Entry) PC() int { return e.slot.pc() }
+func (e Entry) PC() int { return e.key.pc() }
 
 // Role returns the kind of site.
-func (e Entry) Role() Role { return e.slot.role() }
+func (e Entry) Role() Role { return e.key.role() }
 
 // part returns a part of the entry's header, or 0.
 func (e Entry) part(which int) (n int) {
-	r := reader{e.table.data, int(uint32(e.slot))}
+	r := reader{e.table.data, int(e.header)}
 	flags := r.byte()
 	if flags>>which&1 == 0 {
 		return 0
@@ -43,15 +44,18 @@ func (e Entry) Handler() (pc int, ok bool) {
 }
 
 // HoldsLocks reports whether any scope holds a lock that was not eliminated.
-func (e Entry) HoldsLocks() bool { return e.table.data[uint32(e.slot)]&holdsLocksFlag != 0 }
+func (e Entry) HoldsLocks() bool { return e.table.data[e.header]&holdsLocksFlag != 0 }
 
 // AppendOops appends the oop map to oops, derived entries first.
 func (e Entry) AppendOops(oops []Oop) []Oop {
 	r := e.record(oopsPart)
-	for range r.int() {
-		oops = append(oops, Oop{At: unpackLocation(r.uint()), Size: 8, Derived: true, Base: unpackLocation(r.uint())})
+	counted := r.int()
+	if counted&1 != 0 {
+		for range r.int() {
+			oops = append(oops, Oop{At: unpackLocation(r.uint()), Size: 8, Derived: true, Base: unpackLocation(r.uint())})
+		}
 	}
-	for range r.int() {
+	for range counted >> 1 {
 		packed := r.uint()
 		oops = append(oops, Oop{})
 		oop := &oops[len(oops)-1]
@@ -111,7 +115,10 @@ func (r *reader) frame(f *Frame) {
 	f.Method, f.BCI = r.uint(), int32(r.int()+InvalidBCI)
 	flags := r.byte()
 	f.DuringCall, f.Rethrow = flags&duringCallFlag != 0, flags&rethrowFlag != 0
-	f.Locals, f.Stack, f.Locks = r.appendValues(f.Locals[:0]), f.Stack[:0], f.Locks[:0]
+	f.Locals, f.Stack, f.Locks = f.Locals[:0], f.Stack[:0], f.Locks[:0]
+	if flags&localsFlag != 0 {
+		f.Locals = r.appendValues(f.Locals)
+	}
 	if flags&stackFlag != 0 {
 		f.Stack = r.appendValues(f.Stack)
 	}

@@ -25,10 +25,8 @@ type Info struct {
 // HoldsLocks reports whether any scope has a lock that is [Lock.Held].
 func (info *Info) HoldsLocks() bool {
 	for i := range info.Frames {
-		for j := range info.Frames[i].Locks {
-			if info.Frames[i].Locks[j].Held() {
-				return true
-			}
+		if info.Frames[i].HoldsLocks() {
+			return true
 		}
 	}
 	return false
@@ -80,6 +78,16 @@ type Frame struct {
 	// In Locals and Stack (bottom first), a filler follows each long and double.
 	Locals, Stack []Value
 	Locks         []Lock // oldest first
+}
+
+// HoldsLocks reports whether f has a lock that is [Lock.Held].
+func (f *Frame) HoldsLocks() bool {
+	for i := range f.Locks {
+		if f.Locks[i].Held() {
+			return true
+		}
+	}
+	return false
 }
 
 // Lock is a monitor that a scope holds.

@@ -1,7 +1,6 @@
 package debuginfo
 
 import (
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/jitkit/jitkit/abi"
@@ -12,8 +11,8 @@ import (
 // refers to its caller, sites in one inlined method share all outer scopes.
 //
 //	header  = flags:byte {part}           one for each part whose flag is set
-//	oops    = count {oop oop} count {oop}  derived oops with their bases, then the rest
-//	scope   = caller method bci+6 flags:byte count {value} [count {value}] [count {lock}]
+//	oops    = count*2+hasDerived [count {oop base}] {oop}
+//	scope   = caller method bci+6 flags:byte [count {value}] [count {value}] [count {lock}]
 //	lock    = eliminated:byte value value
 //	objects = count {class autoBox:byte count {value}}
 //	saved   = count {register slot}
@@ -37,6 +36,7 @@ const (
 const (
 	duringCallFlag = 1 << iota
 	rethrowFlag
+	localsFlag
 	stackFlag
 	locksFlag
 )
@@ -61,6 +61,8 @@ type packing struct {
 	bias     uint8
 }
 
+const numPlaces = 12
+
 // packings is indexed by place.
 var packings = [16]packing{
 	{form: Dead},
@@ -73,19 +75,27 @@ var packings = [16]packing{
 	{Pooled, Word, 1, 0, 0},
 }
 
-const (
-	pooledPlace = 11
-	// otherPlace is that of handles, which become Pooled, and of nonsense.
-	otherPlace = 15
-)
+// A shortPacking is a packing worked out for the Bits that take at most one byte.
+type shortPacking struct {
+	// After adding bias, Bits must be below limit, and have no bit of misaligned.
+	limit, misaligned, bias uint16
+	head                    uint16 // but for the kind
+	scale                   uint16 // moves the Bits to the second byte
+	size                    uint16
+	frameSize               int32 // a mask: all ones if AddFrameSize counts
+}
 
-// places is indexed by form and shape.
-var places = func() (all [16][4]uint8) {
-	for form := range all {
-		all[form] = [4]uint8{otherPlace, otherPlace, otherPlace, otherPlace}
-	}
-	for place, p := range packings[:pooledPlace+1] {
-		all[p.form][p.shape] = uint8(place)
+// shortPackings is indexed by form and shape. What has no place has a limit of 0.
+var shortPackings = func() (all [16][4]shortPacking) {
+	for place, p := range packings[:numPlaces] {
+		short := &all[p.form][p.shape]
+		*short = shortPacking{
+			limit: max(uint16(p.size)<<(7+p.rotation), 1), misaligned: 1<<p.rotation - 1, bias: uint16(p.bias),
+			head: uint16(place) << 4, scale: 256 >> p.rotation, size: 1 + uint16(p.size),
+		}
+		if p.form == OnStack {
+			short.frameSize = -1
+		}
 	}
 	return all
 }()
@@ -140,10 +150,12 @@ func (r *reader) appendValues(values []Value) []Value {
 }
 
 func packLocation(l Location) uint64 {
-	if l.OnStack() {
-		return uint64(l.Offset) / 4 << oopPlaceShift
+	packed := uint64(l.Offset) / 4 << oopPlaceShift
+	inRegister := packed<<laneShift | uint64(l.Register)<<oopPlaceShift | oopInRegister
+	if !l.OnStack() {
+		packed = inRegister
 	}
-	return (uint64(l.Offset)/4<<laneShift|uint64(l.Register))<<oopPlaceShift | oopInRegister
+	return packed
 }
 
 func unpackLocation(packed uint64) Location {
@@ -154,7 +166,15 @@ func unpackLocation(packed uint64) Location {
 	return Location{abi.Register(place % (1 << laneShift)), int32(place>>laneShift) * 4}
 }
 
-func appendInt(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
+// appendInt is binary.AppendUvarint, with no branch between one byte and two.
+func appendInt(b []byte, n int) []byte {
+	u := uint64(n)
+	for ; u >= 1<<14; u >>= 7 {
+		b = append(b, byte(u)|0x80)
+	}
+	second := (u + 0x3F80) >> 14
+	return append(b, byte(u|second<<7), byte(u>>7))[:len(b)+1+int(second)]
+}
 
 func flagIf(condition bool, flag byte) byte {
 	if condition {

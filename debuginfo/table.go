@@ -1,5 +1,7 @@
 package debuginfo
 
+import "encoding/binary"
+
 // Table holds the debug info of one method, packed, and finds it by pc. It is
 // immutable and safe for concurrent use. The zero Table is empty.
 //
@@ -7,22 +9,32 @@ package debuginfo
 // VirtualObject.Class hold what the [Builder]'s [Symbols] returned, each object
 // constant is Pooled, and each stack offset counts from sp.
 type Table struct {
-	index []slot // sorted
-	data  []byte // see packing.go
+	// data has the records (see packing.go), and then the index: a sorted slot for
+	// each entry. A slot is a pc, a role and the offset of a header, in as few bytes
+	// as the table's largest needs.
+	data       []byte
+	index      int // where it starts
+	entries    int
+	slotSize   uint8
+	offsetBits uint8
 }
-
-// A slot packs an entry's pc (30 bits), its role (2), and the offset of its
-// header in the data (32), so that slots sort as entries do.
-type slot uint64
 
 // MaxPC is the highest pc that a Table can hold.
 const MaxPC = 1<<30 - 1
 
-func slotAt(pc int, role Role) slot { return slot(pc)<<34 | slot(role)<<32 }
+// A key is a pc and a role. Keys sort as entries do.
+type key uint32
 
-func (s slot) pc() int     { return int(s >> 34) }
-func (s slot) role() Role  { return Role(s >> 32 & 3) }
-func (s slot) key() uint32 { return uint32(s >> 32) }
+func keyOf(pc int, role Role) key { return key(pc)<<2 | key(role) }
+
+func (k key) pc() int    { return int(k >> 2) }
+func (k key) role() Role { return Role(k & 3) }
+
+// slot returns slot i. Seven bytes follow the last, so that each can be read as a word.
+func (t *Table) slot(i int) uint64 {
+	at := t.index + i*int(t.slotSize)
+	return binary.BigEndian.Uint64(t.data[at:at+8:at+8]) >> ((64 - 8*t.slotSize) % 64)
+}
 
 // Role says what kind of site an entry describes.
 type Role uint8
@@ -38,34 +50,39 @@ const (
 
 // Find returns the entry with the given pc and role.
 func (t *Table) Find(pc int, role Role) (Entry, bool) {
-	if uint(pc) > MaxPC || role > AtPosition || len(t.index) == 0 {
+	if uint(pc) > MaxPC || role > AtPosition || t.entries == 0 {
 		return Entry{}, false
 	}
-	want := slotAt(pc, role).key()
-	if s := t.index[t.floor(want)]; s.key() == want {
-		return Entry{t, s}, true
+	want := keyOf(pc, role)
+	if e := t.entry(t.floor(want)); e.key == want {
+		return e, true
 	}
 	return Entry{}, false
 }
 
-// floor returns the last position in the index whose key is at most key, or else 0.
-func (t *Table) floor(key uint32) int {
+// floor returns the last position in the index whose key is at most k, or else 0.
+func (t *Table) floor(k key) int {
 	i := 0
-	for n := len(t.index); n > 1; n -= n >> 1 {
+	for n := t.entries; n > 1; n -= n >> 1 {
 		// Arithmetic in place of a branch that would be mispredicted half the time.
-		above := (int64(key) - int64(t.index[i+n>>1].key())) >> 63
+		above := (int64(k) - int64(t.slot(i+n>>1)>>(t.offsetBits%64))) >> 63
 		i += n >> 1 &^ int(above)
 	}
 	return i
 }
 
+func (t *Table) entry(i int) Entry {
+	slot, shift := t.slot(i), t.offsetBits%64
+	return Entry{t, key(slot >> shift), uint32(slot & (1<<shift - 1))}
+}
+
 // Before returns the last entry with scopes, in any role, at or before pc.
 func (t *Table) Before(pc int) (Entry, bool) {
-	if pc < 0 || len(t.index) == 0 {
+	if pc < 0 || t.entries == 0 {
 		return Entry{}, false
 	}
-	for i := t.floor(slotAt(min(pc, MaxPC), AtPosition).key()); i >= 0; i-- {
-		if e := t.At(i); e.PC() <= pc && e.part(scopePart) != 0 {
+	for i := t.floor(keyOf(min(pc, MaxPC), AtPosition)); i >= 0; i-- {
+		if e := t.entry(i); e.PC() <= pc && e.part(scopePart) != 0 {
 			return e, true
 		}
 	}
@@ -73,10 +90,15 @@ func (t *Table) Before(pc int) (Entry, bool) {
 }
 
 // Len returns the number of entries.
-func (t *Table) Len() int { return len(t.index) }
+func (t *Table) Len() int { return t.entries }
 
-// At returns entry i, in pc order.
-func (t *Table) At(i int) Entry { return Entry{t, t.index[i]} }
+// At returns entry i, in pc order. It panics if there is none.
+func (t *Table) At(i int) Entry {
+	if uint(i) >= uint(t.entries) {
+		panic("debuginfo: entry index out of range")
+	}
+	return t.entry(i)
+}
 
 // Size returns the bytes that the table takes.
-func (t *Table) Size() int { return 8*len(t.index) + len(t.data) }
+func (t *Table) Size() int { return len(t.data) }

@@ -34,12 +34,8 @@ func TestCorpusPasses(t *testing.T) {
 func BenchmarkCorpusPlan(b *testing.B) {
 	entries := corpus.Need(b).Load(b, "jdk-methods.jsonl*")
 	var v verify.Verifier
-	b.ReportAllocs()
-	for b.Loop() {
-		for _, e := range entries {
-			if _, err := v.Plan(e.Unit); err != nil {
-				b.Fatal(err)
-			}
-		}
-	}
+	corpus.Time(b, entries, func(e *corpus.Entry) error {
+		_, err := v.Plan(e.Unit)
+		return err
+	})
 }

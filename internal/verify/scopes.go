@@ -94,7 +94,7 @@ func (v *Verifier) setRanges() {
 }
 
 // checkInfo checks all but the addresses in info, which the Builder looks up.
-func (v *Verifier) checkInfo(info *debuginfo.Info, atJavaCall bool) {
+func (v *Verifier) checkInfo(info *debuginfo.Info, atJavaCall bool) (holdsLocks bool) {
 	if info.MaxRegisterSize > vectorSize {
 		v.refuse(hotSpotToo, "registers of %d bytes are live; the runtime saves %d", info.MaxRegisterSize, vectorSize)
 	}
@@ -118,8 +118,10 @@ func (v *Verifier) checkInfo(info *debuginfo.Info, atJavaCall bool) {
 		}
 		for j := range f.Locks {
 			v.checkLock(&f.Locks[j], i, j)
+			holdsLocks = holdsLocks || f.Locks[j].Held()
 		}
 	}
+	return holdsLocks
 }
 
 func (v *Verifier) checkPositions(info *debuginfo.Info) {
@@ -141,44 +143,68 @@ func (v *Verifier) checkLock(lock *debuginfo.Lock, scope, i int) {
 	if lock.Owner.Form == debuginfo.Virtual && !lock.Eliminated {
 		v.refuse(onlyHere, "scope %d, lock %d: a lock on a virtual object must be eliminated", scope, i)
 	}
-	if !v.inRange(&lock.Owner) {
-		v.checkOddValue(lock.Owner, fmt.Sprintf("scope %d, lock %d", scope, i))
+	if v.firstOdd([]debuginfo.Value{lock.Owner}) == 0 && !v.excused(lock.Owner) {
+		v.refuseValue(lock.Owner, fmt.Sprintf("scope %d, lock %d", scope, i))
 	}
 	// The runtime does not use the slot, so there need be none.
-	if slot := &lock.Slot; slot.Form != debuginfo.Dead && (slot.Form != debuginfo.OnStack || !v.inRange(slot)) {
-		v.refuse(onlyHere, "scope %d, lock %d: its slot %q is no word of the frame", scope, i, *slot)
+	if slot := lock.Slot; slot.Form != debuginfo.Dead && (slot.Form != debuginfo.OnStack || v.firstOdd([]debuginfo.Value{slot}) == 0) {
+		v.refuse(onlyHere, "scope %d, lock %d: its slot %q is no word of the frame", scope, i, slot)
 	}
 }
 
 func (v *Verifier) checkValues(values []debuginfo.Value, owner string, n int, item string) {
-	for i := range values {
-		if !v.inRange(&values[i]) && !v.full() {
-			v.checkOddValue(values[i], fmt.Sprintf("%s %d, %s %d", owner, n, item, i))
+	for i := v.firstOdd(values); i < len(values) && !v.full(); i += 1 + v.firstOdd(values[i+1:]) {
+		if value := values[i]; !v.excused(value) {
+			v.refuseValue(value, fmt.Sprintf("%s %d, %s %d", owner, n, item, i))
 		}
 	}
 }
 
-func (v *Verifier) inRange(value *debuginfo.Value) bool {
-	r := &v.ranges[valueClasses[value.Shape%4][value.Form%16][value.Kind%16]%numValueClasses]
-	n := uint64(value.StackOffset(int(v.code.FrameSize)))
-	return n-r.first < r.count && n&r.misaligned == 0
+// firstOdd returns the index of the first value outside its class's range, or their number.
+func (v *Verifier) firstOdd(values []debuginfo.Value) int {
+	frameSize := int64(v.code.FrameSize)
+	for i := range values {
+		value := &values[i]
+		r := &v.ranges[valueClasses[value.Shape%4][value.Form%16][value.Kind%16]%numValueClasses]
+		var base int64
+		if value.AddFrameSize {
+			base = 1
+		}
+		if n := uint64(value.Bits + base*frameSize); n-r.first >= r.count || n&r.misaligned != 0 {
+			return i
+		}
+	}
+	return len(values)
 }
 
-// checkOddValue takes a value outside its class's range, and excuses or explains it.
-func (v *Verifier) checkOddValue(value debuginfo.Value, place string) {
-	target, register := v.port.Target, abi.Register(min(value.Bits, int64(abi.NoRegister)))
-	switch class := classOf(value.Kind, value.Form, value.Shape); class {
-	case anyBits: // the one number that a count cannot cover
+// excused reports whether a value outside its class's range is no fault after all.
+func (v *Verifier) excused(value debuginfo.Value) bool {
+	switch classOf(value.Kind, value.Form, value.Shape) {
+	case anyBits:
+		return true // the one number that a count cannot cover
+	case inEither:
+		return v.port.Target.IsGeneral(registerOf(value))
 	case poolID:
-		v.pooled(uint64(value.Bits))
+		v.skippedSymbols = v.skippedSymbols || !v.hasSymbols
+		return !v.hasSymbols
+	}
+	return false
+}
+
+func registerOf(value debuginfo.Value) abi.Register {
+	return abi.Register(min(value.Bits, int64(abi.NoRegister)))
+}
+
+func (v *Verifier) refuseValue(value debuginfo.Value, place string) {
+	switch classOf(value.Kind, value.Form, value.Shape) {
+	case poolID:
+		v.refuse(hotSpotToo, "%s: object id %d is outside the pool of %d", place, value.Bits, v.plan.pooled)
 	case virtualID:
 		v.refuse(hotSpotToo, "%s: there is no virtual object %d", place, value.Bits)
 	case onStack4, onStack8:
 		v.refuse(onlyHere, "%s: %q is misaligned, or outside the frame and its arguments, which end at sp+%d", place, value, v.stackEnd)
 	case inGeneral, inFloat, inEither:
-		if class != inEither || !target.IsGeneral(register) {
-			v.refuse(hotSpotToo, "%s: a value of kind %v cannot be in %s", place, value.Kind, target.RegisterName(register))
-		}
+		v.refuse(hotSpotToo, "%s: a value of kind %v cannot be in %s", place, value.Kind, v.port.Target.RegisterName(registerOf(value)))
 	default:
 		v.refuse(hotSpotToo, "%s: no scope can have the value %q", place, value)
 	}

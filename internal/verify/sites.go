@@ -239,17 +239,19 @@ func jumpedTo(routine string) bool {
 func (v *Verifier) addCall(s *codestream.Site, kind CallKind, use arch.Use, symbol int) {
 	v.invoke = 0
 	op, found := v.claim(use, "call")
-	call := Call{Kind: kind, PC: s.PC, Operand: op, Symbol: int32(symbol)}
+	holdsLocks := false
 	if s.Debug != nil {
-		call.HasDebug, call.HoldsLocks = true, s.Debug.HoldsLocks()
 		landing := debuginfo.NoHandler
 		if found {
 			landing = v.handlerAt(op.End)
 		}
-		v.checkInfo(s.Debug, kind != Foreign)
+		holdsLocks = v.checkInfo(s.Debug, kind != Foreign)
 		v.builder.Add(int(op.End), debuginfo.AtCall, s.Debug, landing)
 	}
-	v.plan.Calls = append(v.plan.Calls, call)
+	// Filled in place: copying a struct that was just built of bytes stalls the processor.
+	call := extend(&v.plan.Calls)
+	call.Kind, call.PC, call.Symbol, call.HasDebug, call.HoldsLocks = kind, s.PC, int32(symbol), s.Debug != nil, holdsLocks
+	call.Operand = op
 }
 
 // handlerAt returns the landing for a call's return address, and refuses the
@@ -281,7 +283,7 @@ func (v *Verifier) checkTrap(s *codestream.Site, role debuginfo.Role, landing in
 }
 
 func (v *Verifier) checkPatch(s *codestream.Site) {
-	patch, use := v.resolve(s.Ref), arch.UseWord
+	patch, use := v.addPatch(s.Ref), arch.UseWord
 	switch {
 	case patch.Kind == Data:
 		if use = arch.UseData; patch.Symbol&(instructionAlignment[v.port.Target]-1) != 0 && v.port.Target != abi.Portable {
@@ -292,5 +294,4 @@ func (v *Verifier) checkPatch(s *codestream.Site) {
 	}
 	patch.PC = s.PC
 	patch.Operand, _ = v.claim(use, "patch")
-	v.plan.Patches = append(v.plan.Patches, patch)
 }

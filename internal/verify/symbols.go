@@ -128,8 +128,8 @@ func (v *Verifier) pooled(id uint64) int {
 	return int(id)
 }
 
-// resolve returns a patch that lacks only its place.
-func (v *Verifier) resolve(ref codestream.Ref) Patch {
+// addPatch adds a patch that lacks only its place.
+func (v *Verifier) addPatch(ref codestream.Ref) *Patch {
 	kind, symbol := Data, int(ref.Bits)
 	switch names := (*symbols)(v); ref.Kind {
 	case codestream.RefObject:
@@ -141,5 +141,7 @@ func (v *Verifier) resolve(ref codestream.Ref) Patch {
 	case codestream.RefMethod:
 		kind, symbol = Method, names.Method(ref.Bits)
 	}
-	return Patch{Kind: kind, Narrow: ref.Narrow, Symbol: int32(symbol)}
+	patch := extend(&v.plan.Patches)
+	patch.Kind, patch.Narrow, patch.Symbol = kind, ref.Narrow, int32(symbol)
+	return patch
 }

@@ -47,6 +47,7 @@ type Verifier struct {
 
 	siteState
 	frameState
+	oopState
 }
 
 // Plan checks a unit. The error is a [*Finding], the first, or a
@@ -197,9 +198,8 @@ func (v *Verifier) checkDataPatches() {
 		if p.Offset < 0 || int64(p.Offset)+int64(size) > int64(v.code.DataSize) {
 			v.refuse(onlyHere, "the %d-byte patch at data offset %d is outside the section's %d bytes", size, p.Offset, v.code.DataSize)
 		}
-		patch := v.resolve(p.Ref)
+		patch := v.addPatch(p.Ref)
 		patch.InData, patch.PC, patch.Operand = true, p.Offset, arch.Operand{At: p.Offset, End: p.Offset + size}
-		v.plan.Patches = append(v.plan.Patches, patch)
 	}
 }
 
@@ -218,4 +218,11 @@ func resize[T any](s []T, n int) []T {
 	s = slices.Grow(s[:0], n)[:n]
 	clear(s)
 	return s
+}
+
+// extend appends a zero element and returns it.
+func extend[T any](s *[]T) *T {
+	var zero T
+	*s = append(*s, zero)
+	return &(*s)[len(*s)-1]
 }
