@@ -32,3 +32,31 @@ func Slice[T any](b []byte) []T {
 // Map returns size bytes of zeroed memory that Go's collector neither scans nor
 // moves. Pages cost nothing until they are touched.
 func Map(size int) ([]byte, error) { return MapAt(0, size) }
+
+// AddressOf returns the address of *p, which must not be on a goroutine's stack.
+func AddressOf[T any](p *T) uint64 { return uint64(uintptr(unsafe.Pointer(p))) }
+
+// StringBytes returns s's own memory, which must not be changed.
+func StringBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// Bits returns the bits of a number of 0, 4 or 8 bytes, sign-extended.
+func Bits[T any](v T) uint64 {
+	switch unsafe.Sizeof(v) {
+	case 4:
+		return uint64(*(*int32)(unsafe.Pointer(&v)))
+	case 8:
+		return *(*uint64)(unsafe.Pointer(&v))
+	}
+	return 0
+}
+
+// FromBits is the inverse of Bits.
+func FromBits[T any](bits uint64) (v T) {
+	switch unsafe.Sizeof(v) {
+	case 4:
+		*(*uint32)(unsafe.Pointer(&v)) = uint32(bits)
+	case 8:
+		*(*uint64)(unsafe.Pointer(&v)) = bits
+	}
+	return v
+}

@@ -81,3 +81,9 @@ func (o *Owner) Claim(token uintptr) Claim {
 
 // The claims in a row that earn a bias. A revocation costs as much as a few hundred.
 const minStreak, maxStreak = 256, 1 << 16
+
+// Held reports whether anyone has the lock.
+func (o *Owner) Held() bool {
+	b := o.bias.Load()
+	return atomic.LoadUint32(&o.held) != 0 || b != nil && atomic.LoadUint32(&b.held) != 0
+}

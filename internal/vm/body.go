@@ -1,0 +1,135 @@
+package vm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jitkit/jitkit/abi"
+	"github.com/jitkit/jitkit/guest"
+)
+
+// HostFunc mirrors nmethod.HostFunc.
+type HostFunc func(t *Thread, args []guest.Value) Outcome
+
+// Interpreter mirrors nmethod.Interpreter.
+type Interpreter struct {
+	Locals      int
+	Fingerprint string
+	Run         func(t *Thread, f *guest.Frame) Outcome
+}
+
+// Convention says how compiled code calls a host function.
+type Convention uint8
+
+// The conventions, as in nmethod.
+const (
+	Java Convention = iota
+	Preserving
+	Native
+)
+
+// maxLocals bounds an interpreted frame's locals, as the stream does a scope's.
+const maxLocals = 1<<16 - 1
+
+// body is the Go code behind a method: a host function, an interpreter or a yield.
+type body struct {
+	host       HostFunc
+	params     []slot // in the host function's convention
+	preserving bool
+	detaches   bool // the host function sees no reference, so the world need not wait for it
+
+	interpreter Interpreter
+
+	yields bool
+	scope  *Scope
+}
+
+func (b *body) interprets() bool { return b != nil && b.interpreter.Run != nil }
+
+// builtIn reports whether the body is all there will ever be to its method.
+func (b *body) builtIn() bool { return b != nil && !b.interprets() }
+
+// Bind makes f the method with the given name, for good.
+func (rt *Runtime) Bind(name string, sig abi.Signature, convention Convention, f HostFunc) (*Method, error) {
+	if f == nil || convention > Native {
+		return nil, fmt.Errorf("cannot bind %q: the function is nil or the convention unknown", name)
+	}
+	if err := sig.Check(); err != nil {
+		return nil, fmt.Errorf("%w: %q: %w", guest.ErrSignature, name, err)
+	}
+	b := &body{host: f, preserving: convention != Java}
+	b.detaches = sig.Result != abi.Object && !slices.Contains(sig.Params, abi.Object)
+	registers := *rt.convention
+	if convention == Native {
+		registers.IntArgs = rt.port.NativeArgs
+	}
+	var stackBytes int
+	if b.params, stackBytes = rt.argumentSlots(&registers, sig); convention == Native && stackBytes > 0 {
+		return nil, fmt.Errorf("%w: %q: in the native convention, all arguments must fit in registers", guest.ErrSignature, name)
+	}
+	return rt.implement(name, sig, b)
+}
+
+// BindYield makes the method with the given name suspend the continuation of scope.
+func (rt *Runtime) BindYield(name string, sig abi.Signature, scope *Scope) (*Method, error) {
+	if len(sig.Params) > 1 {
+		return nil, fmt.Errorf("%w: the yield %q has %d parameters; it may have one", guest.ErrSignature, name, len(sig.Params))
+	}
+	return rt.implement(name, sig, &body{yields: true, scope: scope})
+}
+
+// Define gives the method with the given name an interpreter, or a new one.
+func (rt *Runtime) Define(name string, sig abi.Signature, in Interpreter) (*Method, error) {
+	if in.Run == nil || in.Locals < 0 || in.Locals > maxLocals {
+		return nil, fmt.Errorf("cannot define %q: it needs a Run function and 0 to %d locals", name, maxLocals)
+	}
+	return rt.implement(name, sig, &body{interpreter: in})
+}
+
+func (rt *Runtime) implement(name string, sig abi.Signature, b *body) (*Method, error) {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	if rt.closed {
+		return nil, errRuntimeClosed
+	}
+	m, err := rt.declare(name, sig)
+	if err != nil {
+		return nil, err
+	}
+	defer rt.methods.release(m)
+	_, reserved := rt.Routine(name)
+	if old := m.body.Load(); reserved || old.builtIn() || b.builtIn() && (old != nil || m.code.Load() != nil) {
+		return nil, fmt.Errorf("%q is already implemented, and a host function or yield cannot share its name", name)
+	}
+	rt.number(m)
+	stub, leafStub := m.stub, m.leafStub
+	switch {
+	case b.yields:
+		stub, err = rt.writeMethodStub(m, b, eventYield)
+		leafStub = stub
+	case b.host != nil:
+		var leafErr error
+		stub, err = rt.writeMethodStub(m, b, eventEnter)
+		leafStub, leafErr = rt.writeMethodStub(m, b, eventEnterLeaf)
+		err = errors.Join(err, leafErr)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.body.Store(b)
+	m.stub, m.leafStub = stub, leafStub
+	rt.relink(m)
+	return m, nil
+}
+
+// Callable reports whether a foreign call can be linked to m.
+func (m *Method) Callable() bool { return m.body.Load() != nil || m.code.Load() != nil }
+
+// Fingerprint returns that of the method's interpreter, if it has one.
+func (m *Method) Fingerprint() (fingerprint string, ok bool) {
+	if b := m.body.Load(); b.interprets() {
+		return b.interpreter.Fingerprint, true
+	}
+	return "", false
+}

@@ -1,0 +1,255 @@
+package vm
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/jitkit/jitkit/abi"
+	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/internal/sys"
+)
+
+// Scope is what a yield names, and holds the settings of its continuations. A nil
+// Scope has the defaults.
+type Scope struct {
+	settings ScopeSettings
+}
+
+// ScopeSettings mirrors cont.Options.
+type ScopeSettings struct {
+	Name                         string
+	LocksTravel, Owned, FullThaw bool
+	OnPinned                     func(t *Thread, pin *guest.Pin) error
+}
+
+// NewScope returns a scope that is like no other.
+func NewScope(settings ScopeSettings) *Scope { return &Scope{settings} }
+
+var defaultSettings ScopeSettings
+
+func (s *Scope) get() *ScopeSettings {
+	if s == nil {
+		return &defaultSettings
+	}
+	return &s.settings
+}
+
+// Name returns the scope's name.
+func (s *Scope) Name() string { return s.get().Name }
+
+// Status is a continuation's stage of life.
+type Status uint32
+
+// The statuses, as in cont, and the one that is never shown.
+const (
+	StatusNew Status = iota
+	StatusYielded
+	StatusPreempted
+	StatusNested
+	StatusRunning
+	StatusDone
+	// statusBorrowed is added for the short while that a thread copies or reads a parked one.
+	statusBorrowed Status = 8
+
+	// The bits above these number the thread of a running continuation.
+	statusBits = 4
+)
+
+func (s Status) resumable() bool { return s <= StatusPreempted }
+func (s Status) parked() bool    { return s <= StatusNested }
+
+// Cont is a continuation. Whoever changes status to running, or borrows it, has the other fields.
+type Cont struct {
+	status uint32
+	sp     int32 // its top frame, while it is parked
+	// While its frames are on a stack, those from split on are still only in
+	// frozen, and the frame at barrier, unless that is 0, has the return barrier for
+	// its pc. When they leave the stack, the two are kept as a hint for the next thaw.
+	split, barrier int32
+
+	// valueKind and valueBits are the first argument until it starts, and what its
+	// top frame gets if it was preempted.
+	valueKind  abi.Kind
+	expect     abi.Kind // the kind that its yield returns
+	direct     bool     // compiled code made the yield, and can be jumped back into
+	registered bool     // it is in Runtime.parked
+	eager      uint8    // how many more thaws are to take everything
+	valueBits  uint64
+
+	method *Method
+	scope  *Scope
+	stack  *stack // where its frames are, or nil
+	frozen []byte // ends at place 0
+	rare   *contRare
+}
+
+// contRare is what few continuations need.
+type contRare struct {
+	args  []guest.Value // after the first, until it starts
+	child *Cont         // suspended inside it
+	// relock has the locks, oldest first, that it must take when it is next resumed.
+	relock []guest.Value
+}
+
+func (k *Cont) needRare() *contRare {
+	if k.rare == nil {
+		k.rare = new(contRare)
+	}
+	return k.rare
+}
+
+func (k *Cont) child() *Cont {
+	if k.rare == nil {
+		return nil
+	}
+	return k.rare.child
+}
+
+func (k *Cont) value() guest.Value { return guest.Value{Kind: k.valueKind, Bits: k.valueBits} }
+
+func (k *Cont) setValue(v guest.Value) { k.valueKind, k.valueBits = v.Kind, v.Bits }
+
+// Status returns the continuation's stage of life.
+func (k *Cont) Status() Status { return Status(atomic.LoadUint32(&k.status)) & (statusBorrowed - 1) }
+
+// Scope returns the continuation's scope.
+func (k *Cont) Scope() *Scope { return k.scope }
+
+// release hands the continuation, and all that was written to it, to whoever claims it next.
+func (k *Cont) release(s Status) { sys.Release(&k.status, uint32(s)) }
+
+// claim replaces a status that allowed accepts with the one that next gives, and
+// returns the old one. It waits for a borrower.
+func (k *Cont) claim(allowed func(Status) bool, next func(Status) Status) (Status, error) {
+	for tries := 0; ; tries++ {
+		old := Status(atomic.LoadUint32(&k.status))
+		switch status := old & (1<<statusBits - 1); {
+		case status&statusBorrowed != 0:
+			backOff(tries)
+		case !allowed(status):
+			return status, statusError(status)
+		case atomic.CompareAndSwapUint32(&k.status, uint32(old), uint32(next(status))):
+			return status, nil
+		}
+	}
+}
+
+// borrow claims a parked continuation until it is released with the returned status.
+func (k *Cont) borrow() (Status, error) {
+	return k.claim(Status.parked, func(s Status) Status { return s | statusBorrowed })
+}
+
+func (m *machine) runningStatus() Status { return StatusRunning | Status(m.id)<<statusBits }
+
+// take claims a continuation for m to run.
+func (m *machine) take(k *Cont, allowed func(Status) bool) (Status, error) {
+	return k.claim(allowed, func(Status) Status { return m.runningStatus() })
+}
+
+func statusError(s Status) error {
+	switch s {
+	case StatusRunning:
+		return guest.ErrRunning
+	case StatusNested:
+		return guest.ErrNested
+	}
+	return guest.ErrFinished
+}
+
+// NewCont returns a continuation that will call m.
+func (t *Thread) NewCont(scope *Scope, m *Method, args []guest.Value) (*Cont, error) {
+	if m == nil || m.rt != t.rt || !m.accepts(args) {
+		return nil, t.rt.checkCall(m, args)
+	}
+	k := &Cont{method: m, scope: scope, sp: origin}
+	k.setArguments(args)
+	if m.takesRefs && !scope.get().Owned {
+		if err := t.enter(); err != nil {
+			return nil, err
+		}
+		t.keepFresh(k)
+		t.exit()
+	}
+	return k, nil
+}
+
+func (k *Cont) setArguments(args []guest.Value) {
+	if len(args) > 0 {
+		k.setValue(args[0])
+	}
+	if len(args) > 1 {
+		k.needRare().args = slices.Clone(args[1:])
+	}
+}
+
+func (k *Cont) appendArguments(args []guest.Value) []guest.Value {
+	if len(k.method.params) > 0 {
+		args = append(args, k.value())
+	}
+	if k.rare != nil {
+		args = append(args, k.rare.args...)
+	}
+	return args
+}
+
+// finish lets go of all that a claimed continuation holds.
+func (k *Cont) finish() {
+	k.stack, k.frozen, k.rare, k.sp = nil, nil, nil, origin
+	k.setValue(guest.Value{})
+	k.release(StatusDone)
+}
+
+func (t *Thread) checkCont(k *Cont) error {
+	if k == nil || k.method == nil || k.method.rt != t.rt {
+		return fmt.Errorf("%w: the continuation is nil or belongs to another runtime", guest.ErrNoCode)
+	}
+	return nil
+}
+
+// CloseCont ends a continuation, and those suspended inside it, without running it.
+func (t *Thread) CloseCont(k *Cont) error {
+	if err := t.checkCont(k); err != nil {
+		return err
+	}
+	return t.withCallbacks(func() error {
+		if _, err := t.take(k, Status.resumable); err != nil {
+			return err
+		}
+		var owners []guest.Value
+		for c := new(cursor); k != nil; {
+			var own []guest.Value
+			if k.rare == nil || k.rare.relock == nil {
+				for c.startParked(k); !c.done(); c.next() {
+					own = t.appendHeld(own, c)
+				}
+			}
+			owners = append(own, owners...)
+			child := k.child()
+			if k.stack != nil {
+				k.stack.vacated.Store(true)
+			}
+			if k.finish(); child != nil {
+				_, _ = t.take(child, Status.parked) // only its parent can end or resume it
+			}
+			k = child
+		}
+		t.unlock(owners)
+		return nil
+	})
+}
+
+// Preempt asks a running continuation to suspend at its next poll, and reports whether it was running.
+func (k *Cont) Preempt() bool {
+	status := Status(atomic.LoadUint32(&k.status))
+	if status&(1<<statusBits-1) != StatusRunning {
+		return false
+	}
+	m := k.method.rt.machines.at(uint32(status >> statusBits))
+	if m == nil {
+		return false
+	}
+	m.preempting.Store(k)
+	m.request(requestPreempt)
+	return true
+}

@@ -1,0 +1,153 @@
+package vm
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/jitkit/jitkit/abi"
+	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/internal/sys"
+)
+
+// argumentRoom says whether the top frame has room for a call's stack arguments:
+// it has if it is compiled and made the call itself.
+type argumentRoom bool
+
+const argumentsHaveRoom, argumentsNeedRoom argumentRoom = true, false
+
+// invoke calls m with t.args, so that it returns to the top frame.
+func (t *Thread) invoke(m *Method, room argumentRoom) Outcome {
+	if code := m.code.Load(); code != nil {
+		if m.stackBytes > 0 && room == argumentsNeedRoom {
+			n := bits.Len(uint(m.stackBytes-1) / 16)
+			if !t.hasRoom(adapterSize(n)) {
+				return t.overflow()
+			}
+			t.push(adapterSize(n), t.rt.stubs.adapters[n])
+		}
+		t.placeArguments(m.params, t.args)
+		t.state.PC = code.entry
+		return t.proceed(t.rt.stubs.jump)
+	}
+	switch b := m.body.Load(); {
+	case b == nil:
+		if err := t.implementCallee(m); err != nil {
+			return t.raise(err)
+		}
+		return t.invoke(m, room)
+	case b.host != nil:
+		return t.callHost(m, b, true)
+	case b.yields:
+		var v guest.Value
+		if len(t.args) > 0 {
+			v = t.args[0]
+		}
+		return t.yield(b.scope, v, m.result)
+	default:
+		t.startInterpreting(m, b)
+		return Outcome{op: opInterpret}
+	}
+}
+
+// implementCallee asks the embedder for m's code or body, if it has neither.
+func (t *Thread) implementCallee(m *Method) error {
+	if !m.Callable() {
+		if err := t.askEmbedder(m); err != nil {
+			return err
+		}
+	}
+	if !m.Callable() {
+		return fmt.Errorf("%w: %q", guest.ErrNoCode, m.name)
+	}
+	return nil
+}
+
+func (t *Thread) askEmbedder(m *Method) error {
+	if t.rt.config.Resolve == nil {
+		return nil
+	}
+	defer t.attach()
+	return t.rt.config.Resolve(t.inner, m)
+}
+
+// callHost runs a host function with t.args. Unless its caller is at a
+// safepoint, the world must wait for it whatever its signature.
+func (t *Thread) callHost(m *Method, b *body, safepoint bool) Outcome {
+	if b.detaches && safepoint {
+		t.detach()
+	}
+	o := b.host(t.inner, t.args)
+	t.attach()
+	if o.op != opReturn || o.value.Kind != m.result {
+		return t.accept(o, m)
+	}
+	if t.requests.Load() != 0 && safepoint {
+		return t.poll(o)
+	}
+	return o
+}
+
+// startInterpreting makes a new frame of m, with t.args, the top frame.
+func (t *Thread) startInterpreting(m *Method, b *body) {
+	f := &t.frame
+	locals := f.Locals[:0]
+	for _, a := range t.args {
+		if locals = append(locals, a); a.Kind.TwoSlots() {
+			locals = append(locals, guest.Value{})
+		}
+	}
+	*f = guest.Frame{Method: m.name, Locals: padLocals(locals, b), Stack: f.Stack[:0], Locks: f.Locks[:0]}
+	t.running, t.args = m, t.args[:0]
+}
+
+func padLocals(locals []guest.Value, b *body) []guest.Value {
+	if missing := b.interpreter.Locals - len(locals); missing > 0 {
+		return append(locals, make([]guest.Value, missing)...)
+	}
+	return locals
+}
+
+// interpret gives the running frame to its interpreter.
+func (t *Thread) interpret() Outcome {
+	if t.requests.Load() != 0 {
+		if o := t.poll(Outcome{op: opInterpret}); o.op != opInterpret {
+			return o
+		}
+	}
+	m := t.running
+	o := m.body.Load().interpreter.Run(t.inner, &t.frame)
+	t.attach()
+	t.frame.Result = guest.Value{}
+	return t.accept(o, m)
+}
+
+// enterOSR replaces the running frame with one of code, or goes on interpreting
+// if that has been retired. The code's one argument points at the frame's state,
+// in HotSpot's layout: from the high end down, each lock's owner and word, then the locals.
+func (t *Thread) enterOSR(code *Code) Outcome {
+	f := &t.frame
+	if code != nil && code.State() != InUse {
+		return Outcome{op: opInterpret}
+	}
+	if code == nil || code.method != t.running || !code.shape.OSR || code.bci != f.BCI || len(f.Stack) > 0 {
+		return t.abort(fmt.Errorf("cannot enter OSR code from %q at bci %d: it must be that method's for that bci, and the stack empty", t.running.name, f.BCI))
+	}
+	words := len(f.Locals) + 2*len(f.Locks)
+	buffer := append(t.osrBuffer[:0], make([]uint64, words+1)...)
+	for i, v := range f.Locals {
+		slot := len(f.Locals) - 1 - i
+		if v.Kind.TwoSlots() && slot > 0 {
+			buffer[slot-1] = v.Bits
+		}
+		if v.Kind != abi.Void {
+			buffer[slot] = inFirstBytes(v)
+		}
+	}
+	for i, l := range f.Locks {
+		buffer[words-1-2*i], buffer[words-2-2*i] = l.Owner.Bits, l.Word
+	}
+	t.osrBuffer, t.running = buffer, nil
+	t.rt.registerSlot(abi.Long, t.rt.convention.IntArgs[0]).store(t.registers, sys.AddressOf(&buffer[0]))
+	t.state.PC = code.entry
+	return t.proceed(t.rt.stubs.jump)
+}

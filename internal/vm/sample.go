@@ -1,0 +1,73 @@
+package vm
+
+import (
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/internal/sys"
+)
+
+// Sampler is told of ticks that found a thread in guest code, by that thread.
+type Sampler func(trace guest.Trace, ticks uint64)
+
+// StartSampling has s called for every sys.TickPeriod of guest time, until stop.
+func (rt *Runtime) StartSampling(s Sampler) (stop func(), err error) {
+	if !rt.sampler.CompareAndSwap(nil, &s) {
+		return nil, errors.New("the runtime is already being profiled")
+	}
+	done := make(chan struct{})
+	if !rt.native {
+		go rt.tickPortable(done)
+	}
+	return func() {
+		close(done)
+		rt.sampler.Store(nil)
+	}, nil
+}
+
+// tickPortable does for the portable target what the signal handler does for native ones.
+func (rt *Runtime) tickPortable(done <-chan struct{}) {
+	ticker := time.NewTicker(sys.TickPeriod)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case <-ticker.C:
+		}
+		rt.mu.Lock()
+		for _, m := range rt.machines.all() {
+			if m.isAttached() {
+				atomic.AddUint64(&m.state.Ticks, 1)
+				m.arm()
+			}
+		}
+		rt.mu.Unlock()
+	}
+}
+
+// sample reports the ticks since the last poll. A stack can be walked only at a
+// site, but the innermost position is taken from the pc that the tick found.
+func (t *Thread) sample() {
+	ticks := atomic.LoadUint64(&t.state.Ticks) - t.ticksSeen
+	t.ticksSeen += ticks
+	sampler := t.rt.sampler.Load()
+	if ticks == 0 || sampler == nil {
+		return
+	}
+	tr := tracer{limit: guest.MaxErrorTrace}
+	pc := t.state.TickPC
+	code := t.rt.codeAt(pc)
+	if code != nil {
+		tr.near(code, pc)
+	}
+	t.eachActivation(func(a *Thread, c *cursor) {
+		if a == t && c.kind == compiledFrame && c.code == code && t.state.Event != eventReturnPoll {
+			c.next()
+		}
+		tr.frames(c)
+	})
+	(*sampler)(tr.trace, ticks)
+}

@@ -1,0 +1,265 @@
+package vm
+
+import (
+	"unsafe"
+
+	"github.com/jitkit/jitkit/abi"
+	"github.com/jitkit/jitkit/internal/arch"
+	"github.com/jitkit/jitkit/internal/sys"
+)
+
+// event says why guest code stopped. For eventEnter, eventEnterLeaf and
+// eventYield, the bits above eventBits number the method.
+type event = uint32
+
+const (
+	eventNone  event = iota
+	eventStart       // not from a stub: Thread.first is the step to take
+	eventLeft        // not from a stub: the call from Go is over
+
+	eventFinished   // the oldest frame of a call or a continuation returned
+	eventReturn     // a callee returned to a packed or spill frame
+	eventBarrier    // a callee returned to a frame that is still frozen
+	eventReturnPoll // a method returned while the polls were armed
+	eventEnter      // a method that has no machine code was called
+	eventEnterLeaf  // the same, from a site that is no safepoint
+	eventYield      // a yield method was called
+	eventResolve    // a call that is not linked was made
+	eventUnwind     // a method threw an exception to its caller
+	eventTrap
+	eventTrapThrow
+	eventInvalidated // a callee returned to invalidated code
+	eventEntryBarrier
+	eventFault
+	eventUnreached // code called a routine that only HotSpot sends control to
+
+	eventBits = 5
+	eventMask = 1<<eventBits - 1
+)
+
+// The offsets from the thread register of the fields that stubs use.
+const (
+	registersField   = int(unsafe.Offsetof(sys.State{}.Registers))
+	spField          = int(unsafe.Offsetof(sys.State{}.SP))
+	pcField          = int(unsafe.Offsetof(sys.State{}.PC))
+	eventField       = int(unsafe.Offsetof(sys.State{}.Event))
+	mayHoldLockField = int(unsafe.Offsetof(sys.State{}.MayHoldLock))
+)
+
+// stubs are the addresses of the runtime's own machine code.
+type stubs struct {
+	// Ways from Go to the guest, for State.Next. Each takes State.SP as the top frame.
+	call    uint64 // call State.PC from the bottom of a stack
+	jump    uint64 // enter State.PC as if the top frame had called it
+	ret     uint64 // return a result to the top frame
+	resume  uint64 // the same by a jump, where no call is waiting in the CPU's return predictor
+	restore uint64 // return to the top frame with all registers
+	leave   uint64 // make Run return
+
+	// The pcs of the runtime's own frames, which lie in finish..adapters[last].
+	finish   uint64 // the bottom of a stack, or a native frame
+	packed   uint64
+	spill    uint64
+	barrier  uint64
+	adapters [adapterSizes]uint64
+
+	resolve, invalidated, fault uint64
+	// routines are what foreign calls link to, by the names in package abi.
+	routines map[string]uint64
+}
+
+// An adapter frame holds the stack arguments of a call that no compiled frame
+// made. Its pc tells its size: number n has room for 16<<n bytes.
+const adapterSizes = 8
+
+func adapterSize(n int) int { return recordBytes + 16<<n }
+
+// stubWriter writes the stubs' common parts.
+type stubWriter struct {
+	arch.Assembler
+	*abi.Convention
+	rt *Runtime
+}
+
+func (w stubWriter) label() uint64 {
+	w.Align(16)
+	return w.PC()
+}
+
+func (w stubWriter) load(registers ...abi.Register) {
+	for _, r := range registers {
+		w.Load(r, w.Thread, registersField+w.rt.port.RegisterOffset(r))
+	}
+}
+
+func (w stubWriter) store(registers ...abi.Register) {
+	for _, r := range registers {
+		w.Store(r, w.Thread, registersField+w.rt.port.RegisterOffset(r))
+	}
+}
+
+// toGuest starts a stub that loads some registers and goes to the top frame.
+func (w stubWriter) toGuest(registers ...[]abi.Register) uint64 {
+	start := w.label()
+	w.FromGo()
+	if w.rt.port.HeapBase != abi.NoRegister {
+		w.Const(w.rt.port.HeapBase, w.rt.config.NarrowRefs.Base)
+	}
+	for _, group := range registers {
+		w.load(group...)
+	}
+	w.Load(w.SP, w.Thread, spField)
+	return start
+}
+
+// report notes the event and the top frame.
+func (w stubWriter) report(e event) {
+	w.Store(w.SP, w.Thread, spField)
+	w.StoreConst(e, w.Thread, eventField)
+}
+
+// called writes a routine that saves some registers and stops with its caller on top.
+func (w stubWriter) called(e event, save func()) uint64 {
+	start := w.label()
+	save()
+	w.Suspend()
+	w.report(e)
+	w.CallGo()
+	return start
+}
+
+// returnedTo writes the pc of a frame that Go code deals with.
+func (w stubWriter) returnedTo(e event) uint64 {
+	start := w.label()
+	w.storeResults()
+	if w.FP != abi.NoRegister {
+		w.Store(w.FP, w.SP, fpOffset)
+	}
+	w.report(e)
+	w.CallGo()
+	return start
+}
+
+func (w stubWriter) storeResults()   { w.store(w.IntResult, w.FloatResult) }
+func (w stubWriter) storeArguments() { w.store(w.IntArgs...); w.store(w.FloatArgs...) }
+
+func (rt *Runtime) writeStubs() error {
+	_, err := rt.emit("runtime", func(a arch.Assembler) {
+		w := stubWriter{a, rt.convention, rt}
+		w.writeEntries(&rt.stubs)
+		w.writeFrames(&rt.stubs)
+		w.writeRoutines(&rt.stubs)
+	})
+	return err
+}
+
+// writeEntries ends with the call whose return address is stubs.finish.
+func (w stubWriter) writeEntries(s *stubs) {
+	results := []abi.Register{w.IntResult, w.FloatResult}
+
+	s.jump = w.toGuest(w.IntArgs, w.FloatArgs)
+	w.Unsuspend()
+	w.JumpVia(w.Thread, pcField)
+
+	s.ret = w.toGuest(results)
+	w.Unsuspend()
+	w.Return()
+
+	s.resume = w.toGuest(results, []abi.Register{w.rt.port.ExceptionPC})
+	if w.FP != abi.NoRegister {
+		w.Load(w.FP, w.SP, fpOffset)
+	}
+	w.JumpVia(w.SP, w.rt.port.PCOffset)
+
+	s.restore = w.toGuest()
+	w.RestoreRegisters()
+	w.Unsuspend()
+	w.Return()
+
+	s.leave = w.label()
+	w.FromGo()
+	w.ReturnToGo()
+
+	s.call = w.toGuest(w.IntArgs, w.FloatArgs)
+	w.CallVia(w.Thread, pcField)
+}
+
+func (w stubWriter) writeFrames(s *stubs) {
+	s.finish = w.PC()
+	w.storeResults()
+	w.report(eventFinished)
+	w.ReturnToGo()
+
+	s.packed = w.returnedTo(eventReturn)
+	s.spill = w.returnedTo(eventReturn)
+	s.barrier = w.returnedTo(eventBarrier)
+	for n := range s.adapters {
+		s.adapters[n] = w.label()
+		w.AddSP(adapterSize(n))
+		w.Unsuspend()
+		w.Return()
+	}
+}
+
+func (w stubWriter) writeRoutines(s *stubs) {
+	s.resolve = w.called(eventResolve, w.storeArguments)
+	s.invalidated = w.called(eventInvalidated, w.SaveRegisters)
+
+	s.fault = w.label()
+	w.SaveRegisters()
+	w.report(eventFault)
+	w.CallGo()
+
+	nothing := w.label()
+	w.Return()
+
+	unreached := w.called(eventUnreached, func() {})
+
+	s.routines = map[string]uint64{
+		abi.ReturnPollHandler: w.called(eventReturnPoll, w.storeResults),
+		abi.UnwindToCaller:    w.called(eventUnwind, func() { w.store(w.IntArgs[0]) }),
+		abi.UncommonTrap:      w.called(eventTrap, w.SaveRegisters),
+		abi.UncommonThrow:     w.called(eventTrapThrow, w.SaveRegisters),
+		abi.EntryBarrier:      w.called(eventEntryBarrier, w.SaveRegisters),
+		abi.OSRMigrationEnd:   nothing,
+		abi.InlineCacheMiss:   unreached,
+		abi.ExceptionHandler:  unreached,
+		abi.DeoptHandler:      unreached,
+	}
+}
+
+// Routine returns the address of the library routine with the given name.
+func (rt *Runtime) Routine(name string) (address uint64, ok bool) {
+	address, ok = rt.stubs.routines[name]
+	return address, ok
+}
+
+// ownsFrame reports whether pc is that of one of the runtime's own frames.
+func (s *stubs) ownsFrame(pc uint64) bool {
+	return pc-s.finish <= s.adapters[adapterSizes-1]-s.finish
+}
+
+// writeMethodStub writes the stub through which compiled code calls a method
+// that Go code implements.
+func (rt *Runtime) writeMethodStub(m *Method, b *body, e event) (uint64, error) {
+	block, err := rt.emit(m.name, func(a arch.Assembler) {
+		w := stubWriter{a, rt.convention, rt}
+		if b != nil && b.preserving {
+			w.SaveRegisters()
+		} else {
+			for _, s := range m.params {
+				if !s.onStack {
+					w.store(s.register)
+				}
+			}
+		}
+		w.Suspend()
+		w.report(e | m.id<<eventBits)
+		if e == eventYield {
+			w.ReturnToGo()
+		} else {
+			w.CallGo()
+		}
+	})
+	return rt.cache.address(block), err
+}

@@ -1,0 +1,181 @@
+package vm
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/internal/sys"
+)
+
+// World is a runtime whose threads are all stopped.
+type World struct {
+	rt       *Runtime
+	stopper  *machine
+	machines []*machine
+}
+
+// StopTheWorld runs f while every other thread is at a safepoint or detached.
+func (t *Thread) StopTheWorld(f func(*World)) error {
+	if err := t.enter(); err != nil {
+		return err
+	}
+	defer t.exit()
+	t.stopTheWorld(f)
+	return nil
+}
+
+func (m *machine) stopTheWorld(f func(*World)) {
+	rt := m.rt
+	if !rt.world.TryLock() {
+		m.detach() // whoever has the lock may be waiting for this thread
+		rt.world.Lock()
+		sys.Announce(&m.presence, attached)
+	}
+	w := &World{rt: rt, stopper: m, machines: rt.holdThreads(m)}
+	defer func() {
+		w.rt = nil
+		rt.releaseThreads()
+		rt.world.Unlock()
+	}()
+	for _, other := range w.machines {
+		if other != m && other.isAttached() {
+			other.arm()
+		}
+	}
+	for _, other := range w.machines {
+		for tries := 0; other != m && other.isAttached(); tries++ {
+			backOff(tries)
+		}
+	}
+	f(w)
+}
+
+// holdThreads keeps every thread but self from attaching, and returns them all.
+func (rt *Runtime) holdThreads(self *machine) []*machine {
+	rt.mu.Lock()
+	rt.stopping = true
+	machines := rt.machines.all()
+	rt.mu.Unlock()
+	for _, m := range machines {
+		if m != self {
+			m.requests.Or(requestStop)
+		}
+	}
+	if len(machines) > 1 || self == nil {
+		sys.Fence()
+	}
+	return machines
+}
+
+func (rt *Runtime) releaseThreads() {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	rt.stopping = false
+	for _, m := range rt.machines.all() {
+		m.requests.And(^requestStop)
+	}
+}
+
+// backOff waits a little, and longer as the tries mount.
+func backOff(tries int) {
+	if tries < 1000 {
+		runtime.Gosched()
+	} else {
+		time.Sleep(min(time.Duration(tries-999)*10*time.Microsecond, time.Millisecond))
+	}
+}
+
+// check stops a World from being used after its function has returned.
+func (w *World) check() *Runtime {
+	if w.rt == nil {
+		panic("jitkit: World used after StopTheWorld returned")
+	}
+	return w.rt
+}
+
+// Invalidate ends the given code: its frames deoptimize before they go on.
+func (t *Thread) Invalidate(codes []*Code) error {
+	if slices.ContainsFunc(codes, func(c *Code) bool { return c == nil || c.method.rt != t.rt }) {
+		return errors.New("cannot invalidate code that is nil or belongs to another runtime")
+	}
+	return t.StopTheWorld(func(w *World) { w.invalidate(codes) })
+}
+
+func (w *World) invalidate(codes []*Code) {
+	w.rt.mu.Lock()
+	defer w.rt.mu.Unlock()
+	for _, c := range codes {
+		w.rt.invalidate(c)
+	}
+	w.rt.cache.memory.SyncCores()
+}
+
+// ArmEntryBarriers makes each piece of code with a barrier report its next entry.
+func (w *World) ArmEntryBarriers() {
+	rt := w.check()
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	rt.barrierEpoch++
+	for _, m := range rt.machines.all() {
+		*m.field32(rt.config.Layout.BarrierGuard) = rt.barrierEpoch
+	}
+}
+
+// passEntryBarrier disarms the barrier that the top frame is at.
+func (t *Thread) passEntryBarrier() Outcome {
+	rt := t.rt
+	if code := rt.codeAt(t.stack.pc(t.sp())); code != nil && code.guard != 0 {
+		if rt.config.OnEntryBarrier != nil {
+			rt.config.OnEntryBarrier(code)
+		}
+		rt.cache.storeWord(code.guard, *t.field32(rt.config.Layout.BarrierGuard))
+	}
+	return Return(guest.Value{})
+}
+
+// Sweep frees the retired code that no frame uses.
+func (t *Thread) Sweep() error { return t.StopTheWorld((*World).sweep) }
+
+func (w *World) sweep() {
+	rt := w.rt
+	rt.mu.Lock()
+	retired := rt.retired
+	rt.retired, rt.retiredBytes = nil, 0
+	rt.mu.Unlock()
+
+	for _, c := range retired {
+		c.marked = false
+	}
+	mark := func(c *cursor) {
+		for ; !c.done(); c.next() {
+			if c.kind == compiledFrame {
+				c.code.marked = true
+			}
+		}
+	}
+	for _, m := range w.machines {
+		// In place, a continuation that the embedder has dropped would stay for good.
+		m.evictAll()
+		m.eachActivation(func(_ *Thread, c *cursor) { mark(c) })
+	}
+	var c cursor
+	w.eachParked(func(k *Cont) {
+		c.startParked(k)
+		mark(&c)
+	})
+
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	for _, c := range retired {
+		if c.marked {
+			rt.retired = append(rt.retired, c)
+		} else {
+			c.setState(Freed)
+			rt.free(c)
+		}
+	}
+	rt.cache.merge()
+}
