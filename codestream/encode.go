@@ -104,7 +104,7 @@ func appendS4(b []byte, v int32) []byte  { return le.AppendUint32(b, uint32(v)) 
 func appendBool(b []byte, v bool) []byte { return append(b, bitIf(v, 1)) }
 
 func (e *encoder) u2(b []byte, v int, what string) []byte {
-	if uint(v) > MaxCount {
+	if uint(v) > MaxCount && e.overflow.what == "" {
 		e.overflow = overflow{what, v, len(b)}
 	}
 	return le.AppendUint16(b, uint16(v))

@@ -103,7 +103,7 @@ func (b *Builder) Table() (Table, error) {
 		return Table{}, b.err
 	}
 	offsetBits := bits.Len(uint(len(b.data)))
-	slotSize := (offsetBits + bits.Len32(uint32(b.index[len(b.index)-1].key())) + 7) / 8
+	slotSize := (offsetBits + bits.Len32(uint32(b.index[len(b.index)-1].key())|1) + 7) / 8
 	data := b.data
 	for _, f := range b.index {
 		slot := uint64(f.key())<<offsetBits | uint64(uint32(f))
@@ -111,7 +111,7 @@ func (b *Builder) Table() (Table, error) {
 	}
 	data = append(data, 0, 0, 0, 0, 0, 0, 0)
 	b.data = data[:len(b.data)]
-	return Table{slices.Clone(data), len(b.data), len(b.index), uint8(slotSize), uint8(offsetBits)}, nil
+	return Table{slices.Clone(data), len(b.data), len(b.index), uint8(slotSize), uint8(64 - 8*slotSize + offsetBits)}, nil
 }
 
 // sortIndex leaves one entry for each key, in order.

@@ -12,11 +12,11 @@ type Table struct {
 	// data has the records (see packing.go), and then the index: a sorted slot for
 	// each entry. A slot is a pc, a role and the offset of a header, in as few bytes
 	// as the table's largest needs.
-	data       []byte
-	index      int // where it starts
-	entries    int
-	slotSize   uint8
-	offsetBits uint8
+	data     []byte
+	index    int // where it starts
+	entries  int
+	slotSize uint8
+	keyShift uint8 // takes a slot's word to its key
 }
 
 // MaxPC is the highest pc that a Table can hold.
@@ -30,11 +30,8 @@ func keyOf(pc int, role Role) key { return key(pc)<<2 | key(role) }
 func (k key) pc() int    { return int(k >> 2) }
 func (k key) role() Role { return Role(k & 3) }
 
-// slot returns slot i. Seven bytes follow the last, so that each can be read as a word.
-func (t *Table) slot(i int) uint64 {
-	at := t.index + i*int(t.slotSize)
-	return binary.BigEndian.Uint64(t.data[at:at+8:at+8]) >> ((64 - 8*t.slotSize) % 64)
-}
+// word returns a word that starts with the slot at an offset. Seven bytes follow the last slot.
+func (t *Table) word(at int) uint64 { return binary.BigEndian.Uint64(t.data[at : at+8 : at+8]) }
 
 // Role says what kind of site an entry describes.
 type Role uint8
@@ -60,20 +57,21 @@ func (t *Table) Find(pc int, role Role) (Entry, bool) {
 	return Entry{}, false
 }
 
-// floor returns the last position in the index whose key is at most k, or else 0.
+// floor returns the offset of the last slot whose key is at most k, or else of the first.
 func (t *Table) floor(k key) int {
-	i := 0
+	at, size, keyShift := t.index, int(t.slotSize), t.keyShift%64
 	for n := t.entries; n > 1; n -= n >> 1 {
+		step := n >> 1 * size
 		// Arithmetic in place of a branch that would be mispredicted half the time.
-		above := (int64(k) - int64(t.slot(i+n>>1)>>(t.offsetBits%64))) >> 63
-		i += n >> 1 &^ int(above)
+		above := (int64(k) - int64(t.word(at+step)>>keyShift)) >> 63
+		at += step &^ int(above)
 	}
-	return i
+	return at
 }
 
-func (t *Table) entry(i int) Entry {
-	slot, shift := t.slot(i), t.offsetBits%64
-	return Entry{t, key(slot >> shift), uint32(slot & (1<<shift - 1))}
+func (t *Table) entry(at int) Entry {
+	word, keyShift := t.word(at), t.keyShift%64
+	return Entry{t, key(word >> keyShift), uint32(word & (1<<keyShift - 1) >> ((64 - 8*t.slotSize) % 64))}
 }
 
 // Before returns the last entry with scopes, in any role, at or before pc.
@@ -81,8 +79,8 @@ func (t *Table) Before(pc int) (Entry, bool) {
 	if pc < 0 || t.entries == 0 {
 		return Entry{}, false
 	}
-	for i := t.floor(keyOf(min(pc, MaxPC), AtPosition)); i >= 0; i-- {
-		if e := t.entry(i); e.PC() <= pc && e.part(scopePart) != 0 {
+	for at := t.floor(keyOf(min(pc, MaxPC), AtPosition)); at >= t.index; at -= int(t.slotSize) {
+		if e := t.entry(at); e.PC() <= pc && e.part(scopePart) != 0 {
 			return e, true
 		}
 	}
@@ -97,7 +95,7 @@ func (t *Table) At(i int) Entry {
 	if uint(i) >= uint(t.entries) {
 		panic("debuginfo: entry index out of range")
 	}
-	return t.entry(i)
+	return t.entry(t.index + i*int(t.slotSize))
 }
 
 // Size returns the bytes that the table takes.
