@@ -141,4 +141,3 @@ var refTags = [...]struct {
 
 // lowBytes returns a mask of n bytes.
 func lowBytes(n int) uint64 { return 1<<uint(8*n) - 1 }
-

@@ -22,16 +22,6 @@ type Info struct {
 	Frames []Frame
 }
 
-// HoldsLocks reports whether any scope has a lock that is [Lock.Held].
-func (info *Info) HoldsLocks() bool {
-	for i := range info.Frames {
-		if info.Frames[i].HoldsLocks() {
-			return true
-		}
-	}
-	return false
-}
-
 // Location is a place in an oop map.
 type Location struct {
 	Register abi.Register // abi.NoRegister for the stack
