@@ -20,7 +20,8 @@ type Assembler interface {
 	Align(n int)
 
 	// Load and Store move 8 bytes between memory and a general register, sp (s),
-	// or the start of a floating-point register. Offsets lie in -256..16383.
+	// or the start of a floating-point register. Offsets lie in -256..16383, and
+	// beyond 255 are multiples of the size.
 	Load(dst, base abi.Register, offset int)
 	Store(src, base abi.Register, offset int)
 	// Load32 loads 4 bytes and extends them with zeros.

@@ -27,6 +27,10 @@ type Operand struct {
 	Form uint8 // the port's own name for the encoding
 }
 
+// GuardInData returns the operand of an entry barrier at pc whose guard is in the
+// data section. It is empty, since the guard's load has a data patch of its own.
+func GuardInData(pc int) Operand { return Operand{At: -1, End: int32(pc)} }
+
 // Patcher finds and rewrites operands.
 type Patcher interface {
 	// Find decodes the instruction at text[pc:]. It is safe for any bytes and any pc.
