@@ -17,6 +17,7 @@ import (
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/codestream"
+	"github.com/jitkit/jitkit/fixtures"
 	"github.com/jitkit/jitkit/internal/envelope"
 )
 
@@ -168,4 +169,30 @@ func ExampleWriteUnits() {
 		fmt.Println(u.Name, u.Signature, u.Format.Target)
 	}
 	// Output: answer () int amd64
+}
+
+func BenchmarkUnitFile(b *testing.B) {
+	units, err := fixtures.Samples("graal-amd64")
+	if err != nil {
+		b.Fatal(err)
+	}
+	file := unitFileOf(b, units...)
+	b.Run("write", func(b *testing.B) {
+		b.SetBytes(int64(len(file)))
+		for b.Loop() {
+			if err := codestream.WriteUnits(io.Discard, units...); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("read", func(b *testing.B) {
+		b.SetBytes(int64(len(file)))
+		for b.Loop() {
+			for _, err := range codestream.ReadUnits(bytes.NewReader(file)) {
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+		}
+	})
 }
