@@ -1,0 +1,159 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"strconv"
+
+	"github.com/jitkit/jitkit/abi"
+	"github.com/jitkit/jitkit/cont"
+	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/nmethod"
+)
+
+// A pattern is a way to use continuations. Its figure is for a resume and a yield.
+type pattern struct {
+	name                     string
+	stayAtLeaf, descendAgain bool
+	// taking is how many take turns. With none, each is created, yields once and finishes.
+	taking int
+	must   float64
+}
+
+const many = 10_000
+
+var (
+	same       = pattern{name: "same", stayAtLeaf: true, taking: 1, must: 2}
+	roundRobin = pattern{name: "round_robin", stayAtLeaf: true, taking: many, must: 2}
+	patterns   = []pattern{
+		same,
+		roundRobin,
+		{name: "descend", descendAgain: true, taking: 1, must: 2},
+		{name: "create", must: 2},
+		{name: "descend_round_robin", descendAgain: true, taking: many, must: 1.5},
+	}
+	depths = []int{1, 10, 100}
+)
+
+func contCases() (cases []benchCase) {
+	for _, p := range patterns {
+		for _, depth := range depths {
+			cases = append(cases, benchCase{
+				name: fmt.Sprintf("cont/%s/%d", p.name, depth), ours: p.at(depth),
+				peer: "Loom", theirs: timeJava(loom, p.name, depth, p.taking).per(max(p.taking, 1)), must: p.must,
+			})
+		}
+	}
+	return append(cases,
+		benchCase{name: "nested/yield", ours: nestedYield, peer: "Loom", theirs: timeJava(loom, "nested", 10, 1)},
+		benchCase{name: "bytes/parked", ours: parkedBytes, peer: "Loom", theirs: parkedBytesInLoom, bytes: true},
+	)
+}
+
+func (p pattern) at(depth int) side {
+	return func(l *lab) figure {
+		s := l.yielding(nil, depth)
+		if p.taking == 0 {
+			return l.time(func(n int) {
+				for range n {
+					s.finish(s.start(nil))
+				}
+			})
+		}
+		all := s.park(p, l.scaled(p.taking))
+		f := l.time(resumeLoop(s.t, all)).per(len(all))
+		s.finishAll(all)
+		return f
+	}
+}
+
+func resume(t *nmethod.Thread, c *cont.Continuation, want cont.Status) {
+	_, status, err := c.Resume(t, guest.Value{})
+	check(err)
+	expect("the status", status, want)
+}
+
+// resumeLoop returns a loop that resumes each continuation n times, in turns.
+func resumeLoop(t *nmethod.Thread, all []*cont.Continuation) func(n int) {
+	return func(n int) {
+		for range n {
+			for _, c := range all {
+				if _, status, err := c.Resume(t, guest.Value{}); status != cont.Yielded {
+					check(err)
+					mismatch("the status", status, cont.Yielded)
+				}
+			}
+		}
+	}
+}
+
+// start returns a new continuation that has run to its first yield.
+func (s *switches) start(scope *cont.Scope) *cont.Continuation {
+	c := must(cont.New(s.t, scope, s.run, s.task.ref))
+	resume(s.t, c, cont.Yielded)
+	return c
+}
+
+func (s *switches) finish(c *cont.Continuation) {
+	resume(s.t, c, cont.Done)
+	s.task.checkResult()
+}
+
+func (s *switches) park(p pattern, count int) []*cont.Continuation {
+	s.task.steer(p)
+	all := make([]*cont.Continuation, count)
+	for i := range all {
+		all[i] = s.start(nil)
+	}
+	return all
+}
+
+func (s *switches) finishAll(all []*cont.Continuation) {
+	s.task.steer(pattern{})
+	for _, c := range all {
+		s.finish(c)
+	}
+}
+
+// nestedYield yields from one continuation to the scope of another around it.
+func nestedYield(l *lab) figure {
+	outerScope := cont.NewScope("outer", cont.Options{})
+	s := l.yielding(outerScope, 10)
+	s.task.steer(same)
+	inner := must(cont.New(s.t, cont.NewScope("inner", cont.Options{}), s.run, s.task.ref))
+	enter := must(s.t.Runtime().Bind("enter", abi.Signature{}, nmethod.Java, func(t *nmethod.Thread, _ []guest.Value) nmethod.Outcome {
+		return inner.Enter(t, guest.Value{})
+	}))
+	outer := []*cont.Continuation{must(cont.New(s.t, outerScope, enter))}
+	f := l.time(resumeLoop(s.t, outer))
+	expect("the inner status", inner.Status(), cont.Nested)
+	s.finishAll(outer)
+	return f
+}
+
+const parkedCount, parkedDepth = 1_000_000, 10
+
+func parkedBytes(l *lab) figure {
+	s, count := l.yielding(nil, parkedDepth), l.scaled(parkedCount)
+	s.finish(s.start(nil)) // maps the stack that all will share
+	before := usedBytes(s.t.Runtime())
+	all := s.park(same, count)
+	grown := usedBytes(s.t.Runtime()) - before
+	s.finishAll(all)
+	return figure{value: float64(grown), of: fmt.Sprintf("%d at depth %d", count, parkedDepth)}.per(count)
+}
+
+// usedBytes is Go's live heap, the records that Go keeps beside it, and what rt has mapped.
+func usedBytes(rt *nmethod.Runtime) int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc+stats.OtherSys) + rt.Stats().MappedBytes
+}
+
+func parkedBytesInLoom(l *lab) figure {
+	count := l.scaled(parkedCount)
+	grown := l.open(loom, "bytes", parkedDepth, count).ask("close")[0]
+	return figure{value: must(strconv.ParseFloat(grown, 64))}.per(count)
+}

@@ -1,0 +1,8 @@
+package programs;
+
+/** The host that the captured code has in HotSpot. The peer says what a yield does. */
+public final class Host {
+    public static Runnable atLeaf = () -> { };
+
+    public static void yield(long v) { atLeaf.run(); }
+}
