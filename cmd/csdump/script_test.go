@@ -28,7 +28,9 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           filepath.Join(testdata, "script"),
 		UpdateScripts: *update,
-		Setup:         func(env *testscript.Env) error { return os.CopyFS(env.WorkDir, os.DirFS(filepath.Join(testdata, "logs"))) },
+		Setup: func(env *testscript.Env) error {
+			return os.CopyFS(env.WorkDir, os.DirFS(filepath.Join(testdata, "logs")))
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"csdump": csdumpCommand, "sample": sampleCommand, "replace": replaceCommand, "cat": catCommand,
 		},
