@@ -1,6 +1,9 @@
 package sys
 
-import "time"
+import (
+	"os"
+	"time"
+)
 
 // TickPeriod is the CPU time between two of the ticks that arm native polls.
 const TickPeriod = 10 * time.Millisecond
@@ -10,6 +13,8 @@ const TickPeriod = 10 * time.Millisecond
 type CodeMemory struct {
 	Writable, Executable []byte
 	native               bool
+	// file is the memory itself. It is kept only where Flush must map it again.
+	file *os.File
 }
 
 // MapPortableCode returns memory for code that only the portable loop reads.
@@ -22,7 +27,7 @@ func MapPortableCode(size int) (CodeMemory, error) {
 // Flush makes what was written to the given range visible to instruction fetch.
 func (m *CodeMemory) Flush(offset, size int) {
 	if m.native {
-		flushCode(m.Executable[offset : offset+size])
+		m.flush(offset, size)
 	}
 }
 

@@ -1,4 +1,4 @@
-//go:build amd64
+//go:build amd64 || arm64 || s390x
 
 package sys
 
@@ -23,11 +23,18 @@ var codeGranules [granuleCount]bool
 
 // MapCode returns memory for native code, and sets the process up to run it.
 func MapCode(size int) (m CodeMemory, err error) {
+	if err := registerSync(); err != nil {
+		return m, err
+	}
 	fd, err := unix.MemfdCreate("jitkit-code", unix.MFD_CLOEXEC)
 	if err != nil {
 		return m, os.NewSyscallError("memfd_create", err)
 	}
-	defer unix.Close(fd) // the mappings keep the memory
+	defer func() {
+		if m.file == nil {
+			unix.Close(fd) // the mappings keep the memory
+		}
+	}()
 	if err := unix.Ftruncate(fd, int64(size)); err != nil {
 		return m, os.NewSyscallError("ftruncate", err)
 	}
@@ -52,16 +59,30 @@ func MapCode(size int) (m CodeMemory, err error) {
 		}
 		return CodeMemory{}, errors.Join(err, Unmap(granules))
 	}
+	if m.runsStaleCode() {
+		m.file = os.NewFile(uintptr(fd), "jitkit-code")
+	}
 	markGranules(granules, true)
 	m.native = true
 	return m, nil
+}
+
+func (m *CodeMemory) flush(offset, size int) {
+	flushCode(m.Executable[offset : offset+size])
+	if m.file != nil && size > 0 {
+		m.remap(offset, size)
+	}
 }
 
 func unmapCode(m CodeMemory) error {
 	granules := Bytes(Address(m.Executable), wholeGranules(len(m.Executable)))
 	markGranules(granules, false)
 	releaseSignals()
-	return errors.Join(Unmap(granules), Unmap(m.Writable))
+	err := errors.Join(Unmap(granules), Unmap(m.Writable))
+	if m.file != nil {
+		err = errors.Join(err, m.file.Close())
+	}
+	return err
 }
 
 func wholeGranules(size int) int { return (size + granuleSize - 1) &^ (granuleSize - 1) }

@@ -5,4 +5,9 @@ package sys
 
 func flushCode([]byte) {}
 
+func registerSync() error { return nil }
+
 func syncCores() {}
+
+// returning gives the code of a function that returns n.
+func returning(n byte) []byte { return []byte{0xB8, n, 0, 0, 0, 0xC3} } // mov eax, n; ret

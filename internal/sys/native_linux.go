@@ -1,4 +1,4 @@
-//go:build amd64
+//go:build amd64 || arm64 || s390x
 
 package sys
 
@@ -15,7 +15,7 @@ func callback(s *State, h Handler)
 // collector get their turn.
 func stopped(h Handler) { h.Stopped() }
 
-// addresses returns the entries of callback and of the signal handler.
+// addresses returns where stubs go for callback, and the signal handler's entry.
 func addresses() (callback, onSignal uint64)
 
 // CallbackAddress returns the value for State.Callback.

@@ -1,4 +1,4 @@
-//go:build !linux || !amd64
+//go:build !linux || !(amd64 || arm64 || s390x)
 
 package sys
 
@@ -15,6 +15,6 @@ func MapCode(int) (CodeMemory, error) { return CodeMemory{}, errors.ErrUnsupport
 
 func unmapCode(CodeMemory) error { return errors.ErrUnsupported }
 
-func flushCode([]byte) {}
+func (*CodeMemory) flush(int, int) {}
 
 func syncCores() {}

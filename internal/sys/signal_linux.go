@@ -1,9 +1,10 @@
-//go:build amd64
+//go:build amd64 || arm64 || s390x
 
 package sys
 
 import (
 	"os"
+	"runtime"
 	"sync"
 	"time"
 	"unsafe"
@@ -28,7 +29,7 @@ const (
 	timerCode  = -2 // SI_TIMER
 
 	faultSignals = 1<<SignalIllegal | 1<<SignalBreakpoint | 1<<SignalBus | 1<<SignalArithmetic | 1<<SignalSegment
-	// chainedSignals are those that the handler stands in front of.
+	// chainedSignals are those that the handler has work to do for.
 	chainedSignals = faultSignals | 1<<tickSignal | 1<<unix.SIGURG | 1<<unix.SIGPROF | 1<<unix.SIGQUIT | 1<<unix.SIGABRT
 )
 
@@ -38,8 +39,9 @@ var previousHandlers [65]uint64
 // signals is the process-wide state behind the code caches.
 var signals struct {
 	sync.Mutex
-	users int
-	timer int32
+	users   int
+	ticking bool
+	timer   int32
 }
 
 // sigaction is the kernel's struct of that name.
@@ -53,29 +55,39 @@ func setAction(signal int, action, old *sigaction) error {
 	return syscallError("rt_sigaction", errno)
 }
 
+// chained reports whether the handler must stand in front of a signal's. On arm64
+// that is all of them, since Go's handler would take the thread register for its g.
+func chained(signal int) bool {
+	return runtime.GOARCH == "arm64" || uint64(chainedSignals)>>signal&1 != 0
+}
+
 // chainHandlers puts our handler in front of those that are installed, keeping
-// their flags and masks. It stays for the life of the process, since another
-// library may since have chained to it.
-var chainHandlers = sync.OnceValue(func() error {
-	const ignored = 1 // SIG_IGN, which follows SIG_DFL
+// their flags and masks. It does so once for each signal, and stays for the life
+// of the process, since another library may since have chained to it.
+func chainHandlers() error {
+	const (
+		ignored  = 1 // SIG_IGN, which follows SIG_DFL
+		withInfo = 4 // SA_SIGINFO, without which a handler gets no context
+	)
 	_, onSignal := addresses()
 	for signal := 1; signal < len(previousHandlers); signal++ {
-		if uint64(chainedSignals)>>signal&1 == 0 {
+		if !chained(signal) || previousHandlers[signal] != 0 {
 			continue
 		}
 		var action sigaction
 		if err := setAction(signal, nil, &action); err != nil {
 			return err
 		}
-		if action.handler > ignored {
+		if action.handler > ignored && action.flags&withInfo != 0 {
 			previousHandlers[signal], action.handler = action.handler, onSignal
 			if err := setAction(signal, &action, nil); err != nil {
+				previousHandlers[signal] = 0
 				return err
 			}
 		}
 	}
 	return nil
-})
+}
 
 // retainSignals makes it safe to run guest code until releaseSignals.
 func retainSignals() error {
@@ -85,10 +97,11 @@ func retainSignals() error {
 		return err
 	}
 	// A library built with -buildmode=c-shared has no handler for the tick, which would kill it.
-	if signals.users == 0 && previousHandlers[tickSignal] != 0 {
+	if !signals.ticking && previousHandlers[tickSignal] != 0 {
 		if err := startTicks(); err != nil {
 			return err
 		}
+		signals.ticking = true
 	}
 	signals.users++
 	return nil
@@ -97,8 +110,9 @@ func retainSignals() error {
 func releaseSignals() {
 	signals.Lock()
 	defer signals.Unlock()
-	if signals.users--; signals.users == 0 && previousHandlers[tickSignal] != 0 {
+	if signals.users--; signals.users == 0 && signals.ticking {
 		stopTicks()
+		signals.ticking = false
 	}
 }
 

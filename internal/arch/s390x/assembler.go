@@ -130,9 +130,11 @@ func (a *assembler) RestoreRegisters() {
 	a.moveGeneral(opLMG)
 }
 
+// moveGeneral skips g: a frame may be resumed by another goroutine than the one that saved it.
 func (a *assembler) moveGeneral(op long) {
 	a.storage(op, 0, threadRegister-1, threadRegister, Port.RegisterField(0))
-	a.storage(op, threadRegister+1, linkRegister, threadRegister, Port.RegisterField(threadRegister+1))
+	a.storage(op, threadRegister+1, gRegister-1, threadRegister, Port.RegisterField(threadRegister+1))
+	a.storage(op, linkRegister, linkRegister, threadRegister, Port.RegisterField(linkRegister))
 }
 
 // moveVectors moves v0 to v31, of which the first 16 start with the floating-point
@@ -163,5 +165,4 @@ func (a *assembler) ReturnToGo() {
 func (a *assembler) restoreGo() {
 	a.Load(spRegister, threadRegister, arch.GoSPField)
 	a.Load(linkRegister, threadRegister, arch.GoLRField)
-	a.Load(gRegister, threadRegister, arch.GoGField)
 }

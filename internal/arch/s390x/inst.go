@@ -5,7 +5,7 @@ import "github.com/jitkit/jitkit/abi"
 const (
 	scratchRegister abi.Register = 1
 	threadRegister  abi.Register = 8
-	gRegister       abi.Register = 13 // Go's; guest code may overwrite it
+	gRegister       abi.Register = 13 // Go's, which guest code and stubs leave alone
 	linkRegister    abi.Register = 14
 	spRegister      abi.Register = 15
 )
