@@ -1,6 +1,9 @@
 package dumptext
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // cursor matches the parts of a line, whatever its letter case and spacing.
 // After the first mismatch it matches nothing.
@@ -26,6 +29,14 @@ const (
 	// blanks includes the no-break space that web pages put in runs of spaces.
 	blanks = " \t\u00a0"
 )
+
+// markup undoes what web pages, and the XML of -XX:LogFile, do to a method's name.
+var markup = strings.NewReplacer("\u00a0", " ", "&lt;", "<", "&gt;", ">")
+
+// plainText returns a name or a message as HotSpot printed it.
+func plainText(text []byte) string {
+	return markup.Replace(string(bytes.Trim(text, blanks)))
+}
 
 func lower(b byte) byte {
 	if 'A' <= b && b <= 'Z' {
@@ -73,7 +84,7 @@ func (c *cursor) count() int {
 	return int(c.number(10, 9))
 }
 
-// bytes fills row from pairs of hex digits, and requires that a group ends there.
+// bytes fills row from pairs of hex digits.
 func (c *cursor) bytes(row []byte) bool {
 	s := c.rest
 	for i := range row {
@@ -92,7 +103,8 @@ func (c *cursor) bytes(row []byte) bool {
 		}
 		row[i], s = high<<4|low, s[2:]
 	}
-	return len(s) == 0 || hexValues[s[0]] == notHex
+	c.rest = s
+	return true
 }
 
 // find returns the first place in line where phrase matches, and a cursor after it.

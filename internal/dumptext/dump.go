@@ -92,7 +92,7 @@ func (d *Dump) close(line int) {
 	case d.left > 0:
 		d.fail(line, "the dump is cut off before the row at 0x%016x", d.nextAddress())
 	case len(d.Chunks) < max(d.chunks, 1):
-		d.fail(line, "the dump is cut off before chunk %d", len(d.Chunks))
+		d.fail(line, "the dump is cut off before chunk %d, or that chunk's heading is garbled", len(d.Chunks))
 	case d.chunks > 0 && len(d.Stream) != d.total:
 		d.fail(line, "the chunks have %d bytes, but the heading says %d", len(d.Stream), d.total)
 	}

@@ -60,6 +60,8 @@ func eachLine(change func(i int, line string) string) func(string) string {
 	}
 }
 
+var timestamps = eachLine(func(_ int, line string) string { return "2027-01-02T18:02:59.1234567Z " + line })
+
 func replacing(old, new string) func(string) string {
 	return func(log string) string { return strings.ReplaceAll(log, old, new) }
 }
@@ -87,7 +89,6 @@ func TestWaysOfSavingALog(t *testing.T) {
 			return log
 		}
 	}
-	timestamps := eachLine(func(_ int, line string) string { return "2027-01-02T18:02:59.1234567Z " + line })
 	compilation := intruding("%7d  225       3       java.lang.String::length (11 bytes)\n")
 	for name, save := range map[string]func(string) string{
 		"untouched":       func(log string) string { return log },
@@ -139,6 +140,52 @@ func TestWaysOfSavingALog(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// The program's own line may come between any two of the pieces that HotSpot
+// prints, and may look like more of the row.
+func TestTornRows(t *testing.T) {
+	stream := samples()[0].chunks[0]
+	lines := slices.Collect(strings.Lines(string(Append(nil, "f", [][]byte{stream}))))
+	read := func(row int, text string) *Dump {
+		log := strings.Join(slices.Concat(lines[:row], []string{text}, lines[row+1:]), "")
+		plain, stamped := readAll(t, strings.NewReader(log)), readAll(t, strings.NewReader(timestamps(log)))
+		if len(plain) != 1 || len(stamped) != 1 || !bytes.Equal(plain[0].Stream, stamped[0].Stream) {
+			t.Fatalf("%q gives %+v, and with timestamps %+v", text, plain, stamped)
+		}
+		return plain[0]
+	}
+	const firstRow, lastRow, addressWidth = 2, 5, len("0x0000000000000000:")
+	gaps := []int{len("0x"), addressWidth}
+	for group := range rowBytes / 2 {
+		gaps = append(gaps, addressWidth+5*group+1, addressWidth+5*group+3, addressWidth+5*group+5)
+	}
+	for _, row := range []int{firstRow, lastRow} {
+		if d := read(row, strings.Replace(lines[row], ":", "progress 7\n:", 1)); d.Err != nil || !bytes.Equal(d.Stream, stream) {
+			t.Errorf("torn before the colon: %v, % x", d.Err, d.Stream)
+		}
+		for _, intruder := range []string{"progress 7\n", "42\n", "2027\n", "118230\n", "\n", "one\nmore\n"} {
+			text := lines[row]
+			for i, at := range gaps {
+				if d := read(row, text[:at]+intruder+text[at:]); d.Err != nil || !bytes.Equal(d.Stream, stream) {
+					t.Errorf("%q at column %d: %v, % x", intruder, at, d.Err, d.Stream)
+				}
+				for _, again := range gaps[i+1:] {
+					d := read(row, text[:at]+intruder+text[at:again]+intruder+text[again:])
+					if !bytes.HasPrefix(stream, d.Stream) || d.Err == nil && len(d.Stream) < len(stream) {
+						t.Errorf("%q at columns %d and %d is misread as % x", intruder, at, again, d.Stream)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestMarkupLeavesTheName(t *testing.T) {
+	log := Append(nil, "A.&lt;init&gt;(int,\u00a0int)", [][]byte{{1}})
+	if got := readAll(t, bytes.NewReader(log))[0].Name; got != "A.<init>(int, int)" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -207,6 +254,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(Append(nil, "f", [][]byte{[]byte("seventeen bytes!!"), {1}}))
 	f.Add([]byte("HotSpotCompiledCode stream for f:\n# chunk 0, 2 bytes\n0x10: 01     72  225       2       a::b\n02\n#  fatal error: f: at 0x11\n"))
 	f.Add([]byte("x\nat 0x12 in HotSpotCompiledCode stream\nLast 2 bytes up to current read position 0x12 in HotSpotCompiledCode stream for f:\n0x10: 0102"))
+	f.Add([]byte("# chunk 0, 16 bytes\n0x10: 3031 3233 34step 7\n35 3637 3839 4142 4344 4546  0123456789ABCDEF\n"))
 	f.Fuzz(func(t *testing.T, log []byte) {
 		for _, d := range readAll(t, bytes.NewReader(log)) {
 			declared := 0
@@ -216,6 +264,10 @@ func FuzzRead(f *testing.F) {
 			if len(d.Stream) > declared || d.Err == nil && len(d.Stream) != declared || 2*len(d.Stream) > len(log) {
 				t.Fatalf("%d bytes of the %d declared: %v", len(d.Stream), declared, d.Err)
 			}
+			again := readAll(t, bytes.NewReader(Append(nil, "f", [][]byte{d.Stream})))
+			if len(again) != 1 || again[0].Err != nil || !bytes.Equal(again[0].Stream, d.Stream) {
+				t.Fatalf("% x, printed and read again, is %+v", d.Stream, again)
+			}
 		}
 	})
 }
@@ -224,7 +276,7 @@ func BenchmarkRead(b *testing.B) {
 	dump := string(Append(nil, "p.A.f(int, long)", [][]byte{bytes.Repeat(samples()[0].chunks[2], 7)}))
 	for _, c := range []struct{ name, log string }{
 		{"plain", dump},
-		{"timestamps", eachLine(func(_ int, line string) string { return "2027-01-02T18:02:59.1234567Z " + line })(dump)},
+		{"timestamps", timestamps(dump)},
 		{"compilations", dump + strings.Repeat("     72  225       3       java.lang.String::length (11 bytes)\n", 200)},
 		{"other text", dump + strings.Repeat("INFO com.example.Server - handled a request for /catalog/data in 12 ms\n", 200)},
 	} {

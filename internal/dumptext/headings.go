@@ -127,8 +127,7 @@ func (p *parser) awaiting(index int, fits func(*Dump) bool) *Dump {
 			return d
 		}
 	}
-	if n := len(p.held); n > 0 && (index > 0 || len(p.held[n-1].Chunks) == 0) {
-		d := p.held[n-1]
+	if d := p.newest(); d != nil && (index > 0 || len(d.Chunks) == 0) {
 		if d.close(p.number); d.Err != nil {
 			return d
 		}
@@ -168,10 +167,10 @@ func (p *parser) fatalChunk(c *cursor) outcome {
 
 // fatalMessage reads an abort's message, whose address is in the field that could not be read.
 func (p *parser) fatalMessage(c *cursor) outcome {
-	message := string(bytes.Trim(c.rest, blanks))
+	message := plainText(c.rest)
 	at, _ := find(c.rest, "at 0x")
 	if at < 0 {
-		return absent
+		return taken
 	}
 	c.rest = c.rest[at:]
 	address := c.text("at").address()
@@ -195,7 +194,7 @@ func (p *parser) errorPosition(c *cursor) outcome {
 		message = after.rest
 	}
 	d := p.begin(nil)
-	d.Tail, d.Refusal = true, &Refusal{Message: string(bytes.Trim(message, blanks)), Address: address}
+	d.Tail, d.Refusal = true, &Refusal{Message: plainText(message), Address: address}
 	return taken
 }
 
@@ -214,15 +213,15 @@ func (p *parser) tailHeading(c *cursor) outcome {
 		d = p.begin(nil)
 		d.Tail, d.Refusal = true, &Refusal{Address: end}
 	}
-	d.Name, d.Refusal.Offset = string(bytes.Trim(name, blanks)), max(size-1, 0)
+	d.Name, d.Refusal.Offset = plainText(name), max(size-1, 0)
 	p.addChunk(d, end-uint64(size), size)
 	return taken
 }
 
 // tail returns the newest dump if it is a tail.
 func (p *parser) tail() *Dump {
-	if n := len(p.held); n > 0 && p.held[n-1].Tail {
-		return p.held[n-1]
+	if d := p.newest(); d != nil && d.Tail {
+		return d
 	}
 	return nil
 }

@@ -69,7 +69,7 @@ func (l *lines) text(line []byte) []byte { return line[min(l.indent, len(line)):
 
 // intrusion matches the start of a line of -XX:+PrintCompilation (perhaps an uptime; id,
 // flags, tier, method) or of -Xlog.
-var intrusion = regexp.MustCompile(`(?:(\d+) +)?(\d+) [ %s!bnSBN]{5} (?:[\d-] )? +\S+::|\[\d+[.,]\d+[sS]\]\[`)
+var intrusion = regexp.MustCompile(`(?:(\d{1,16}) +)?(\d{1,16}) [ %s!bnSBN]{5} (?:[\d-] )? +\S+::|\[\d+[.,]\d+[sS]\]\[`)
 
 // mend takes out of line what another thread printed in the middle of it, and
 // adds the rest from the lines that follow. A dump is printed a byte at a time,

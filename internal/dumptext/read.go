@@ -11,7 +11,8 @@ import (
 
 const (
 	rowBytes    = 16
-	chunkHeader = 12 // on a 64-bit VM
+	chunkHeader = 12   // on a 64-bit VM
+	columnGap   = "  " // between a full row's bytes and its characters
 
 	// A finished dump is held back, within these limits, because the
 	// installer's verdict on it may be yet to come.
@@ -21,7 +22,7 @@ const (
 	// maxWrapped is how many lines a heading may have been wrapped into.
 	maxWrapped = 8
 
-	garbledHint = "if other threads were printing, run with -Xbatch, or -XX:+UnlockExperimentalVMOptions -XX:JVMCIThreads=1"
+	garbledHint = "if other threads were printing, run with -Xbatch -XX:+DisplayVMOutputToStderr and save only stderr"
 )
 
 // Read yields the dumps of a log in the order of their headings, and skips all
@@ -52,6 +53,7 @@ type parser struct {
 	previous         []byte  // the last line that was none of ours: an error's message, perhaps
 	wrapped          []byte  // the start of a heading whose end has not come
 	wrappedAt, wraps int     // its first line, and how many it has
+	torn             tornRow
 }
 
 func (p *parser) holdsTooMuch() bool {
@@ -60,6 +62,14 @@ func (p *parser) holdsTooMuch() bool {
 		size += len(d.Stream)
 	}
 	return len(p.held) > maxHeld || size > maxHeldBytes
+}
+
+// newest returns the dump that began last, or nil.
+func (p *parser) newest() *Dump {
+	if len(p.held) == 0 {
+		return nil
+	}
+	return p.held[len(p.held)-1]
 }
 
 // readDump reads up to the start of the next dump, and reports false at the log's end.
@@ -80,19 +90,20 @@ func (p *parser) readDump() bool {
 
 // usualRow takes a line that is the newest dump's next row, indented as the last one was.
 func (p *parser) usualRow(line []byte) bool {
-	if len(p.held) == 0 || p.wraps > 0 {
-		return false
-	}
-	d, c := p.held[len(p.held)-1], cursor{rest: p.text(line)}
-	return d.left > 0 && c.address() == d.nextAddress() && !c.text(":").bad &&
-		!bytes.Contains(c.rest, []byte("::")) && d.takeRow(c)
+	d, c := p.newest(), cursor{rest: p.text(line)}
+	return d != nil && p.wraps == 0 && d.left > 0 && c.address() == d.nextAddress() && !c.text(":").bad &&
+		!bytes.Contains(c.rest, []byte("::")) && p.takeRow(d, c)
 }
 
-func (d *Dump) takeRow(c cursor) bool {
-	n := min(d.left, rowBytes)
+func (p *parser) takeRow(d *Dump, c cursor) bool {
+	n, text := min(d.left, rowBytes), c.rest
 	grown := slices.Grow(d.Stream, n)[:len(d.Stream)+n]
-	if !c.bytes(grown[len(d.Stream):]) {
+	if !c.bytes(grown[len(d.Stream):]) || len(c.rest) > 0 && hexValues[c.rest[0]] != notHex {
 		return false
+	}
+	// Without the row's characters, its last digits may be another thread's.
+	if p.torn.dump = nil; n == rowBytes && !bytes.HasPrefix(c.rest, []byte(columnGap)) {
+		p.tear(d, len(d.Stream), text)
 	}
 	d.Stream, d.left = grown, d.left-n
 	return true
@@ -102,7 +113,7 @@ func (p *parser) otherLine(line []byte) {
 	if line = p.mend(line); len(line) == 0 {
 		return
 	}
-	if p.wraps > 0 && p.finishHeading(line) {
+	if p.wraps > 0 && p.finishHeading(line) || p.finishRow(line) {
 		return
 	}
 	// A row's characters may spell a heading, and a chunk's heading has an address and a colon.
@@ -118,7 +129,7 @@ func (p *parser) otherLine(line []byte) {
 	case unfinished:
 		p.wrapped, p.wrappedAt, p.wraps = append(p.wrapped[:0], line...), p.number, 1
 	case absent:
-		if heading < 0 || !p.row(line, -1) {
+		if (heading < 0 || !p.row(line, -1)) && !p.rowAfter0x(line) {
 			p.previous = append(p.previous[:0], line...)
 		}
 	}
@@ -152,13 +163,14 @@ func (p *parser) abandonHeading() {
 
 func (p *parser) begin(name []byte) *Dump {
 	p.settleTail()
-	d := &Dump{Name: string(bytes.Trim(name, blanks)), Line: p.number}
+	d := &Dump{Name: plainText(name), Line: p.number}
 	p.held, p.begun = append(p.held, d), true
 	return d
 }
 
 // addChunk starts d's next chunk. An address of 0 is that of the next row.
 func (p *parser) addChunk(d *Dump, address uint64, size int) {
+	p.torn.dump = nil
 	if size > codestream.MaxStreamSize-len(d.Stream) {
 		d.fail(p.number, "the stream is longer than the limit of %d bytes", codestream.MaxStreamSize)
 		return
@@ -184,12 +196,22 @@ func (p *parser) row(line []byte, limit int) bool {
 			return false
 		}
 		c := cursor{rest: rest[at:]}
-		if address := c.address(); !c.text(":").bad && p.placeRow(address, c) {
+		address := c.address()
+		if c.text(":").bad {
+			p.tearAfterAddress(address)
+		} else if p.placeRow(address, c) {
 			p.indent = start
 			return true
 		}
 		rest = rest[at+1:]
 	}
+}
+
+// rowAfter0x takes a row whose "0x" stayed behind, before another thread's line.
+func (p *parser) rowAfter0x(line []byte) bool {
+	c := cursor{rest: p.text(line)}
+	address := c.number(16, 16)
+	return len(p.text(line))-len(c.rest) == 16 && !c.text(":").bad && p.placeRow(address, c)
 }
 
 func (p *parser) placeRow(address uint64, c cursor) bool {
@@ -207,8 +229,11 @@ func (p *parser) placeRow(address uint64, c cursor) bool {
 		case address == next-rowBytes: // printed or pasted twice
 		case address != next:
 			d.fail(p.number, "the row at 0x%016x is missing or garbled; %s", next, garbledHint)
-		case !d.takeRow(c):
-			d.fail(p.number, "the row at 0x%016x does not have its %d bytes; %s", next, min(d.left, rowBytes), garbledHint)
+		case p.takeRow(d, c):
+		case d.left >= rowBytes:
+			p.tear(d, len(d.Stream), c.rest)
+		default:
+			d.fail(p.number, "the row at 0x%016x does not have its %d bytes; %s", next, d.left, garbledHint)
 		}
 		return true
 	}

@@ -46,12 +46,15 @@ func appendRow(text []byte, address uint64, row []byte) []byte {
 	if len(row) < rowBytes {
 		return text
 	}
-	text = append(text, "  "...)
+	return append(appendCharacters(append(text, columnGap...), row), '\n')
+}
+
+func appendCharacters(text, row []byte) []byte {
 	for _, b := range row {
 		if b < ' ' || b > '~' {
 			b = '.'
 		}
 		text = append(text, b)
 	}
-	return append(text, '\n')
+	return text
 }
