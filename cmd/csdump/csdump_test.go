@@ -6,7 +6,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,6 +19,7 @@ import (
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/codestream"
+	"github.com/jitkit/jitkit/debuginfo"
 	"github.com/jitkit/jitkit/internal/corpus"
 )
 
@@ -108,6 +112,90 @@ func TestNamesCannotDriveTheTerminal(t *testing.T) {
 		raw := func(r rune) bool { return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
 		if !strings.Contains(out.String(), "[2J") || strings.ContainsFunc(out.String(), raw) {
 			t.Errorf("%s printed %q", command, &out)
+		}
+	}
+}
+
+func TestLongNamesSurviveEveryContainer(t *testing.T) {
+	lengths := []int{65535, 65536, 16 << 20}
+	if testing.Short() {
+		lengths = lengths[:2]
+	}
+	for _, length := range lengths {
+		name := strings.Repeat("n", length)
+		u := &codestream.Unit{Name: name, Format: codestream.Format{Target: abi.AMD64}}
+		if err := u.SetCode(&codestream.Code{Name: name}); err != nil {
+			t.Fatal(err)
+		}
+		for _, to := range []string{"log", "raw", "unit"} {
+			var got struct{ Name, StreamName string }
+			err := json.Unmarshal(csdump(t, csdump(t, unitFile(t, u), "convert", "--to", to), "json"), &got)
+			if err != nil || got.Name != name || got.StreamName != name {
+				t.Errorf("%s: a name of %d bytes came back with %d and %d: %v", to, length, len(got.Name), len(got.StreamName), err)
+			}
+		}
+	}
+}
+
+func TestLongNamesAreNotRepeatedInFull(t *testing.T) {
+	long := strings.Repeat("n", 1<<16)
+	u := &codestream.Unit{Format: codestream.Format{Target: abi.AMD64}, Objects: []string{long + "a", long + "b"}}
+	locals := slices.Repeat([]debuginfo.Value{{Kind: abi.Object, Form: debuginfo.Pooled}, {Kind: abi.Object, Form: debuginfo.Pooled, Bits: 1}}, 50)
+	info := &debuginfo.Info{Frames: []debuginfo.Frame{{Locals: locals}}}
+	if err := u.SetCode(&codestream.Code{Sites: []codestream.Site{{Kind: codestream.SiteSafepoint, Debug: info}}}); err != nil {
+		t.Fatal(err)
+	}
+	file := unitFile(t, u)
+	for _, command := range []string{"list", "json"} {
+		out := csdump(t, file, command)
+		names := regexp.MustCompile(`«n+… \(65537 bytes, CRC \w+\)»`).FindAll(out, 2)
+		if len(out) > len(file) || len(names) != 2 || bytes.Equal(names[0], names[1]) {
+			t.Errorf("%s printed %d bytes for %d, with the names %q", command, len(out), len(file), names)
+		}
+	}
+}
+
+// FuzzCommands covers what lies between the readers: telling containers and
+// formats apart, refusals, and what each command makes of a partial unit.
+func FuzzCommands(f *testing.F) {
+	for _, name := range []string{"jdk17-tail.log", "jdk25-refused.log", "jdk17-abort-overflow.log"} {
+		log, err := os.ReadFile(filepath.Join("testdata", "logs", name))
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(log)
+	}
+	units := sampleFile(f, "backend-s390x")
+	f.Add(units)
+	f.Add(csdump(f, units, "convert", "--to=raw", "--unit=keep"))
+	f.Fuzz(func(t *testing.T, input []byte) {
+		for _, command := range []string{"list", "hex", "json", "verify", "stats", "frame --pc 32"} {
+			if status := run(strings.Fields(command), bytes.NewReader(input), io.Discard, io.Discard); status == exitUsage {
+				t.Fatalf("%s blames its arguments", command)
+			}
+		}
+		var converted bytes.Buffer
+		if run([]string{"convert", "--to=unit"}, bytes.NewReader(input), &converted, io.Discard) != exitFine {
+			return
+		}
+		refusals := regexp.MustCompile(`\n  HotSpot refused .*\n`) // only a log has them
+		before, after := refusals.ReplaceAll(csdump(t, input, "list"), nil), csdump(t, converted.Bytes(), "list")
+		if diff := cmp.Diff(string(before), string(after)); diff != "" {
+			t.Fatalf("converting changed the listing (-before +after):\n%s", diff)
+		}
+	})
+}
+
+func TestColour(t *testing.T) {
+	for _, c := range []struct {
+		terminal      bool
+		noColor, term string
+		want          bool
+	}{{true, "", "xterm", true}, {false, "", "xterm", false}, {true, "1", "xterm", false}, {true, "", "dumb", false}} {
+		t.Setenv("NO_COLOR", c.noColor)
+		t.Setenv("TERM", c.term)
+		if got := wantsColor(c.terminal); got != c.want {
+			t.Errorf("%+v: got %t", c, got)
 		}
 	}
 }

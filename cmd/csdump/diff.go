@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"iter"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -23,8 +24,9 @@ type side struct {
 
 type waitingUnit struct {
 	*codestream.Unit
-	name   string
-	number int
+	name          string
+	number        int
+	guessedTarget bool
 }
 
 func (j *job) diff() {
@@ -61,7 +63,7 @@ func (j *job) advance(sides *[2]side, i int) bool {
 	this.count++
 	var pair [2]waitingUnit
 	name := u.Name()
-	pair[i] = waitingUnit{u.Unit, name, this.count}
+	pair[i] = waitingUnit{u.Unit, name, this.count, u.GuessedTarget}
 	partners := other.waiting[name]
 	if len(partners) == 0 {
 		this.waiting[name] = append(this.waiting[name], pair[i])
@@ -83,11 +85,14 @@ func (s *side) unmatched() (units []waitingUnit) {
 }
 
 func (j *job) compare(sides *[2]side, pair [2]waitingUnit) {
+	shared := [2]*codestream.Unit{inCommon(pair[0], pair[1]), inCommon(pair[1], pair[0])}
+	if reflect.DeepEqual(shared[0], shared[1]) {
+		return
+	}
 	var listings [2]bytes.Buffer
-	for i, u := range pair {
-		shared := inCommon(u.Unit, pair[1-i].Unit)
-		code, _ := shared.Decode() // it has decoded before
-		listing.List(&listings[i], shared, code, listing.Options{Stable: true, NoFormat: true})
+	for i, u := range shared {
+		code, _ := u.Decode() // it has decoded before
+		listing.List(&listings[i], u, code, listing.Options{Stable: true, NoFormat: true})
 	}
 	text := diff.Diff(sides[0].file+": "+listing.Escape(pair[0].name), listings[0].Bytes(), sides[1].file+": "+listing.Escape(pair[1].name), listings[1].Bytes())
 	if text == nil {
@@ -102,17 +107,20 @@ func (j *job) compare(sides *[2]side, pair [2]waitingUnit) {
 }
 
 // inCommon returns u without what other's kind of file cannot hold: a log has
-// no machine code and no symbols, and a raw stream no name either.
-func inCommon(u, other *codestream.Unit) *codestream.Unit {
-	shared := *u
-	if !bare(u) && !bare(other) {
-		return &shared
+// no machine code, no symbols and no target but its byte order, and a raw
+// stream no name either.
+func inCommon(u, other waitingUnit) *codestream.Unit {
+	if !bare(u.Unit) && !bare(other.Unit) {
+		return u.Unit
 	}
-	shared = codestream.Unit{Format: u.Format, Stream: u.Stream}
-	if other.Name != "" && u.Name != "" {
+	shared := &codestream.Unit{Format: u.Format, Stream: u.Stream}
+	if other.Name != "" {
 		shared.Name = u.Name
 	}
-	return &shared
+	if target := other.Format.Target; u.guessedTarget && !other.guessedTarget && target.BigEndian() == u.Format.Target.BigEndian() {
+		shared.Format.Target = target
+	}
+	return shared
 }
 
 func bare(u *codestream.Unit) bool {

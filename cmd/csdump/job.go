@@ -42,7 +42,7 @@ func newJob(o *options, stdin io.Reader, stderr io.Writer) *job {
 func (j *job) run(stdout io.Writer) int {
 	j.sink = &sink{w: stdout, path: j.output, progress: j.progress}
 	j.out = bufio.NewWriterSize(j.sink, 64<<10)
-	j.look = listing.Options{Color: j.output == "" && wantsColor(stdout), Bytes: j.bytes, Stable: j.stable}
+	j.look = listing.Options{Color: j.output == "" && wantsColor(isTerminal(stdout)), Bytes: j.bytes, Stable: j.stable}
 	if j.color != nil {
 		j.look.Color = *j.color
 	}

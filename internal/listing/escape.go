@@ -11,7 +11,7 @@ import (
 // Escape returns s with Go escapes for what could drive a terminal, end a line
 // or reorder it, and for bytes that are not UTF-8. All other text is kept.
 func Escape(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsFunc(s, unsafeRune) {
+	if printableASCII(s) {
 		return s
 	}
 	var text strings.Builder
@@ -39,6 +39,15 @@ func EscapeJSON(s string) string {
 		fmt.Fprintf(&text, `%s\u%04x`, s[:at], r)
 		s = s[at+size:]
 	}
+}
+
+func printableASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func unsafeRune(r rune) bool {

@@ -2,9 +2,10 @@ package listing
 
 import (
 	"cmp"
+	"encoding/hex"
 	"fmt"
 	"io"
-	"strings"
+	"strconv"
 
 	"github.com/jitkit/jitkit/codestream"
 	"github.com/jitkit/jitkit/internal/dumptext"
@@ -27,7 +28,8 @@ func Hex(w io.Writer, u *codestream.Unit, code *codestream.Code, chunks []dumpte
 type hexer struct {
 	page
 	stream []byte
-	shown  int // bytes
+	shown  int       // bytes
+	buffer [128]byte // for a line
 
 	chunks               []dumptext.Chunk // those yet to start
 	chunkIndex, chunkEnd int
@@ -65,11 +67,14 @@ func (h *hexer) bytes(end int, style Style, label string) {
 		if h.chunkEnd > h.shown {
 			stop = min(stop, h.chunkEnd)
 		}
-		margin := fmt.Sprintf("  %6d  %-34x", h.shown, h.stream[h.shown:stop])
-		if label == "" {
-			margin = strings.TrimRight(margin, " ")
+		const offsetEnd, labelStart = 8, 44
+		var digits [20]byte
+		offset := strconv.AppendInt(digits[:0], int64(h.shown), 10)
+		margin := append(pad(h.buffer[:0], offsetEnd-len(offset)), offset...)
+		if margin = hex.AppendEncode(append(margin, "  "...), h.stream[h.shown:stop]); label != "" {
+			margin = pad(margin, labelStart)
 		}
-		h.row(margin, style, "%s", label)
+		h.put(margin, style, label)
 		h.shown, label = stop, ""
 	}
 }
@@ -79,15 +84,17 @@ func (n *names) numberedSite(index int) string {
 		return fmt.Sprintf("site %d", index)
 	}
 	s := &n.code.Sites[index]
-	return fmt.Sprintf("site %d (%s at pc %#x)", index, n.site(s), s.PC)
+	return fmt.Sprintf("site %d at pc %#x (%s)", index, s.PC, n.site(s))
 }
 
 // field spells a field's label and value, and what the value stands for.
 func (n *names) field(f codestream.Field) string {
-	value, name := fmt.Sprint(f.Value), n.unit.Format.ValueName(f)
+	value, name := strconv.FormatInt(f.Value, 10), n.unit.Format.ValueName(f)
 	switch {
 	case f.Text != nil:
 		value = `"` + string(f.Text) + `"`
+	case f.Label == "name" || f.Label == "comment:text":
+		value = "null"
 	case f.Size == 8:
 		value = fmt.Sprintf("%#x", uint64(f.Value))
 		for _, s := range []space{methods, classes, routines, handles} {
@@ -95,7 +102,7 @@ func (n *names) field(f codestream.Field) string {
 		}
 	}
 	if name != "" {
-		value += " (" + name + ")"
+		return f.Label + " = " + value + " (" + name + ")"
 	}
 	return f.Label + " = " + value
 }

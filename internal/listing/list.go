@@ -52,7 +52,7 @@ func (l lister) header() {
 	}
 	if c.Stub {
 		facts[0] = "stub"
-	} else if name := l.symbol(methods, c.Method); name != u.Name {
+	} else if name := l.symbol(methods, c.Method); name != abridge(cmp.Or(u.Name, c.Name)) {
 		facts[0] += " " + name
 	}
 	if len(u.Signature.Params) > 0 || u.Signature.Result != 0 {

@@ -3,8 +3,10 @@ package listing
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/codestream"
@@ -32,24 +34,35 @@ type names struct {
 	unit    *codestream.Unit
 	code    *codestream.Code
 	known   map[address]string
+	objects []string
 	unnamed []address
 	counts  map[space]int
 }
 
 func newNames(u *codestream.Unit, code *codestream.Code) *names {
-	n := &names{unit: u, code: code, known: map[address]string{}, counts: map[space]int{}}
-	if !code.Stub && u.Name != "" {
-		n.known[address{methods, code.Method}] = u.Name
+	n := &names{unit: u, code: code, objects: each(u.Objects, abridge), known: map[address]string{}, counts: map[space]int{}}
+	if !code.Stub {
+		n.known[address{methods, code.Method}] = abridge(cmp.Or(u.Name, code.Name))
 	}
 	for _, m := range u.Methods {
-		n.known[address{methods, m.Address}] = m.Name
+		n.known[address{methods, m.Address}] = abridge(m.Name)
 	}
 	for space, symbols := range map[space][]codestream.Symbol{classes: u.Classes, routines: u.Foreign, handles: u.Handles} {
 		for _, s := range symbols {
-			n.known[address{space, s.Address}] = s.Name
+			n.known[address{space, s.Address}] = abridge(s.Name)
 		}
 	}
 	return n
+}
+
+// abridge cuts a very long name, since a stream can repeat it with every third
+// byte. A checksum keeps names apart that differ only in the part that is cut.
+func abridge(name string) string {
+	const longest = 512
+	if len(name) <= longest {
+		return name
+	}
+	return fmt.Sprintf("%s… (%d bytes, CRC %08x)", strings.ToValidUTF8(name[:longest], ""), len(name), crc32.ChecksumIEEE([]byte(name)))
 }
 
 func (n *names) symbol(s space, bits uint64) string {
@@ -62,8 +75,8 @@ func (n *names) symbol(s space, bits uint64) string {
 }
 
 func (n *names) object(index uint64) string {
-	if index < uint64(len(n.unit.Objects)) && n.unit.Objects[index] != "" {
-		return "«" + n.unit.Objects[index] + "»"
+	if index < uint64(len(n.objects)) && n.objects[index] != "" {
+		return "«" + n.objects[index] + "»"
 	}
 	return fmt.Sprintf("pool[%d]", index)
 }

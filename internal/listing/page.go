@@ -55,5 +55,19 @@ func (p page) line(style Style, format string, args ...any) {
 
 // row writes a line that starts with a margin, which holds no text of the user's.
 func (p page) row(margin string, style Style, format string, args ...any) {
-	_, _ = io.WriteString(p.w, margin+p.Paint(style, fmt.Sprintf(format, args...))+"\n")
+	text := fmt.Sprintf(format, args...)
+	p.put(append(make([]byte, 0, len(margin)+len(text)+1), margin...), style, text)
+}
+
+// put is row for the lines that come by the million. It appends to margin.
+func (p page) put(margin []byte, style Style, text string) {
+	_, _ = p.w.Write(append(append(margin, p.Paint(style, text)...), '\n'))
+}
+
+// pad appends spaces up to the given width.
+func pad(line []byte, width int) []byte {
+	for len(line) < width {
+		line = append(line, ' ')
+	}
+	return line
 }

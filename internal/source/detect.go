@@ -125,7 +125,7 @@ func (d *detector) item(name string, stream []byte) *Item {
 	}
 	u := &codestream.Unit{Name: name, Format: format, Stream: stream}
 	u.Conventions.Reasons = format.Dialect
-	return &Item{Unit: u, Code: code, Err: err}
+	return &Item{Unit: u, Code: code, GuessedTarget: d.options.Target == 0, Err: err}
 }
 
 // doubtful reports whether another format may do better. Without sites or a

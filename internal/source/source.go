@@ -41,6 +41,8 @@ type Item struct {
 	// Code is as much as could be decoded, and nil if Unit is or if the stream's
 	// start is missing. It is valid until the next Item.
 	Code *codestream.Code
+	// GuessedTarget says that neither the input nor the options name the target.
+	GuessedTarget bool
 	// Dump is what a log had, or nil.
 	Dump *dumptext.Dump
 	Err  error
