@@ -95,6 +95,40 @@ func TestFindings(t *testing.T) {
 	}
 }
 
+func TestCallSitesAfterVEXAndEVEX(t *testing.T) {
+	const (
+		vectors = "4883ec18" + "c5fb58c1" + "c5f877" + "62f1744858c1" // sub; vaddsd; vzeroupper; vaddps zmm
+		call    = "e800000000"                                        // at 0x11
+		leave   = "4883c418c3"
+	)
+	for _, c := range []struct {
+		name, text string
+		pc         int32
+		want       string
+	}{
+		{"at the call", vectors + call + leave, 0x11, ""},
+		{"at an EVEX opcode that reads as a call", vectors + "62f17548e8c1" + "909090" + leave, 0x15, "pc 0x15 (21): the foreignCall site is inside the instruction `vpsubsb zmm0, zmm1, zmm1` at 0x11"},
+		{"at a cut-off call", vectors + "e80102", 0x11, "error: pc 0x11 (17): "},
+	} {
+		u := &codestream.Unit{Name: "f", Format: codestream.Format{Target: abi.AMD64}, Foreign: []codestream.Symbol{{Address: 1, Name: "g"}}}
+		u.Text, _ = hex.DecodeString(c.text)
+		code := &codestream.Code{FrameSize: 32, Sites: []codestream.Site{
+			{Kind: codestream.SiteMark, Mark: codestream.MarkVerifiedEntry},
+			{PC: c.pc, Kind: codestream.SiteForeignCall, Target: 1, Debug: new(debuginfo.Info)},
+		}}
+		if err := u.SetCode(code); err != nil {
+			t.Fatal(err)
+		}
+		text, err := fixtures.Listing(u)
+		if c.want != "" && !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
+		}
+		if beside := "0x000b  vaddps zmm0, zmm1, zmm1\n  0x0011  call 0x16\n          ^ foreign call g\n"; c.want == "" && (err != nil || !strings.Contains(text, beside)) {
+			t.Errorf("%s: %v\n%s", c.name, err, text)
+		}
+	}
+}
+
 func expectNoErrors(t *testing.T, v *flow.Verifier, u *codestream.Unit) {
 	t.Helper()
 	report := check(t, v, u)
