@@ -51,7 +51,7 @@ func (l *linker) install(t *vm.Thread, u *codestream.Unit, symbols Symbols) (cod
 	if l.plan, err = l.verifier.Plan(u); err != nil {
 		return nil, err
 	}
-	return t.Install(u.Text, u.Data, int(l.plan.Code.DataAlignment), l.link)
+	return t.Install(u.Text, u.Data, l.link)
 }
 
 func (l *linker) link(d vm.Draft) error {

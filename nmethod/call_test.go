@@ -2,9 +2,7 @@ package nmethod_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -21,57 +19,10 @@ import (
 	"github.com/jitkit/jitkit/nmethod"
 )
 
-func wantError(t *testing.T, err, want error) {
-	t.Helper()
-	if !errors.Is(err, want) {
-		t.Fatalf("got the error %v, want %v", err, want)
-	}
-}
-
-func errorAs[E error](t *testing.T, err error) E {
-	t.Helper()
-	e, ok := errors.AsType[E](err)
-	if !ok {
-		t.Fatalf("got the error %v, want a %T", err, e)
-	}
-	return e
-}
-
-func names(trace guest.Trace) string {
-	var list []string
-	for _, p := range trace {
-		list = append(list, fmt.Sprintf("%s@%d", p.Method, p.BCI))
-	}
-	return strings.Join(list, " ")
-}
-
-// eachMix runs test for every way to have each function compiled or interpreted.
-func eachMix(t *testing.T, source string, test func(*testing.T, *toy.VM)) {
-	toy.EachTarget(t, func(t *testing.T, config nmethod.Config) {
-		all := slices.Sorted(maps.Keys(toy.Parse(source)))
-		for mix := range 1 << len(all) {
-			t.Run(fmt.Sprintf("%0*b", len(all), mix), func(t *testing.T) {
-				vm := toy.New(t, config, source).Define()
-				for i, name := range all {
-					if mix>>i&1 == 1 {
-						vm.Compile(name)
-					}
-				}
-				test(t, vm)
-			})
-		}
-	})
-}
-
-const fib = `
-func fib(n) int
-	ifzero n small; a = add n -1; ifzero a small
-	b = add n -2; a = call fib a; b = call fib b; a = add a b; return a
-small:
-	return n`
+const fib = toy.Fib
 
 func TestRecursion(t *testing.T) {
-	eachMix(t, fib, func(t *testing.T, vm *toy.VM) {
+	toy.EachMix(t, fib, func(t *testing.T, vm *toy.VM) {
 		vm.Expect(610, "fib", 15)
 		if compiled := vm.Method("fib").Code() != nil; compiled != (vm.Interpreted.Load() == 0) {
 			t.Errorf("compiled: %v, but the interpreter had %d turns", compiled, vm.Interpreted.Load())
@@ -80,7 +31,7 @@ func TestRecursion(t *testing.T) {
 }
 
 func TestStackArgumentsCrossTiersAndCollections(t *testing.T) {
-	eachMix(t, `
+	toy.EachMix(t, `
 		func main() int
 			@a = call new 1 100; @b = call new 1 2000
 			x = call forward 1 2 3 4 5 6 7 8 @a 9 @b; return x
@@ -156,7 +107,7 @@ func TestPreservingCallKeepsAndUpdatesRegisters(t *testing.T) {
 }
 
 func TestExceptionsCrossTiers(t *testing.T) {
-	eachMix(t, `
+	toy.EachMix(t, `
 		func catcher(n) int
 			@kept = call new 1 5; x = call middle n catch caught @e; return x
 		caught:
@@ -171,7 +122,7 @@ func TestExceptionsCrossTiers(t *testing.T) {
 			vm.Expect(-1, "catcher", 0)
 			vm.Expect(45, "catcher", 40)
 			_, err := vm.Call("middle", 3)
-			if got := vm.Value(errorAs[*guest.Exception](t, err).Ref); got != 3 {
+			if got := vm.Value(toy.ErrorAs[*guest.Exception](t, err).Ref); got != 3 {
 				t.Errorf("Go got the exception %d, want 3", got)
 			}
 			if got := vm.Locks(); got != "+7 -7 +7 -7 +7 -7" {
@@ -217,7 +168,7 @@ func recurse(n int) int {
 }
 
 func TestHostFunctionDoesWhatGoCodeDoes(t *testing.T) {
-	eachMix(t, threeFrames, func(t *testing.T, vm *toy.VM) {
+	toy.EachMix(t, threeFrames, func(t *testing.T, vm *toy.VM) {
 		vm.Bind("host", abi.Sig(abi.Int, abi.Int), func(thread *nmethod.Thread, args []guest.Value) nmethod.Outcome {
 			n := args[0].Int()
 			if n > 0 {
@@ -234,8 +185,8 @@ func TestHostFunctionDoesWhatGoCodeDoes(t *testing.T) {
 			go close(done)
 			<-done
 			trace, err := thread.AppendTrace(nil)
-			if want := strings.TrimSpace(strings.Repeat("inner@0 middle@0 outer@2 ", 3)); err != nil || names(trace) != want {
-				t.Errorf("trace: %s, %v; want %s", names(trace), err, want)
+			if want := strings.TrimSpace(strings.Repeat("inner@0 middle@0 outer@2 ", 3)); err != nil || toy.Names(trace) != want {
+				t.Errorf("trace: %s, %v; want %s", toy.Names(trace), err, want)
 			}
 			return nmethod.Return(guest.Int(100))
 		})
@@ -243,34 +194,8 @@ func TestHostFunctionDoesWhatGoCodeDoes(t *testing.T) {
 	})
 }
 
-// failures are the ways in which a callback can end badly.
-var failures = map[string]func() error{
-	"error":  func() error { return errInjected },
-	"panic":  func() error { panic(errInjected) },
-	"Goexit": func() error { runtime.Goexit(); return nil },
-}
-
-var errInjected = errors.New("injected failure")
-
-// survive runs f, in which one of the failures must happen, on a goroutine of its own.
-func survive(t *testing.T, f func() error) {
-	t.Helper()
-	result := make(chan error)
-	go func() {
-		err := errInjected // stays so after a Goexit
-		defer func() {
-			if p := recover(); p != nil {
-				err, _ = p.(error)
-			}
-			result <- err
-		}()
-		err = f()
-	}()
-	wantError(t, <-result, errInjected)
-}
-
 func TestFailingHostFunctionLeavesThreadUsable(t *testing.T) {
-	eachMix(t, threeFrames, func(t *testing.T, vm *toy.VM) {
+	toy.EachMix(t, threeFrames, func(t *testing.T, vm *toy.VM) {
 		var fail func() error
 		vm.Bind("host", abi.Sig(abi.Int, abi.Int), func(thread *nmethod.Thread, args []guest.Value) nmethod.Outcome {
 			switch n := args[0].Int(); {
@@ -282,8 +207,8 @@ func TestFailingHostFunctionLeavesThreadUsable(t *testing.T) {
 			}
 			return nmethod.Return(guest.Int(0))
 		})
-		for _, fail = range failures {
-			survive(t, func() error { _, err := vm.Call("outer", 2); return err })
+		for _, fail = range toy.Failures {
+			toy.Survive(t, func() error { _, err := vm.Call("outer", 2); return err })
 			if got := vm.Locks(); got != "+2 +1 -1 -2" {
 				t.Errorf("locks: %s", got)
 			}
@@ -297,7 +222,7 @@ func TestFailingHostFunctionLeavesThreadUsable(t *testing.T) {
 }
 
 func TestForwardingHostFunction(t *testing.T) {
-	eachMix(t, `
+	toy.EachMix(t, `
 		func main() int
 			x = call reflect 3; return x
 		func target(a b c d e f g h i) int
@@ -336,7 +261,7 @@ func TestInlineCaches(t *testing.T) {
 			}
 		}
 		_, err := vm.Call("main", 999)
-		wantError(t, err, guest.ErrNoCode)
+		toy.WantError(t, err, guest.ErrNoCode)
 	})
 }
 
@@ -368,14 +293,14 @@ func TestMisuse(t *testing.T) {
 
 		for _, args := range [][]guest.Value{nil, toy.Ints(1, 2), {guest.Long(1)}} {
 			_, err := vm.Thread.Call(inner, args...)
-			wantError(t, err, guest.ErrSignature)
+			toy.WantError(t, err, guest.ErrSignature)
 		}
 		for _, m := range []*nmethod.Method{nil, other.Method("inner"), new(nmethod.Method)} {
 			_, err := vm.Thread.Call(m, guest.Int(1))
-			wantError(t, err, guest.ErrNoCode)
+			toy.WantError(t, err, guest.ErrNoCode)
 		}
 		_, err := vm.Runtime.Declare("inner", abi.Sig(abi.Void))
-		wantError(t, err, guest.ErrSignature)
+		toy.WantError(t, err, guest.ErrSignature)
 
 		var kept *nmethod.Thread
 		for name, c := range map[string]struct {
@@ -398,21 +323,21 @@ func TestMisuse(t *testing.T) {
 			}
 		}
 		_, err = kept.Call(inner, guest.Int(1))
-		wantError(t, err, guest.ErrClosed)
+		toy.WantError(t, err, guest.ErrClosed)
 
 		code := inner.Code()
 		code.Retire()
 		vm.Check(vm.Thread.Sweep())
 		_, err = vm.Call("middle", 1)
-		wantError(t, err, guest.ErrNoCode)
+		toy.WantError(t, err, guest.ErrNoCode)
 		vm.Check(vm.Thread.Invalidate(code))
 
 		second := vm.NewThread()
 		vm.Check(second.Close())
-		wantError(t, second.Close(), guest.ErrClosed)
+		toy.WantError(t, second.Close(), guest.ErrClosed)
 		middle, unit := vm.Method("middle"), vm.Unit("middle")
 		vm.Check(vm.Runtime.Close())
-		wantError(t, vm.Runtime.Close(), guest.ErrClosed)
+		toy.WantError(t, vm.Runtime.Close(), guest.ErrClosed)
 		middle.Code().Retire()
 		for _, f := range []func() error{
 			func() error { _, err := vm.Thread.Call(middle, guest.Int(1)); return err },
@@ -421,7 +346,7 @@ func TestMisuse(t *testing.T) {
 			func() error { _, err := middle.Entry(); return err },
 			vm.Thread.Sweep,
 		} {
-			wantError(t, f(), guest.ErrClosed)
+			toy.WantError(t, f(), guest.ErrClosed)
 		}
 	})
 }
@@ -444,6 +369,6 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 			t.Errorf("%v allocations a round", allocations)
 		}
 		_, err = nmethod.Func1[int64, int32](m)
-		wantError(t, err, guest.ErrSignature)
+		toy.WantError(t, err, guest.ErrSignature)
 	})
 }

@@ -53,18 +53,25 @@ func (t *Thread) Data() any { return t.vm().Data() }
 // is good until the thread is closed.
 func (t *Thread) Fields() []byte { return t.vm().Fields() }
 
+// StackBytes returns the n bytes at an address in the calling frame, which
+// compiled code has passed to a host function. They are good until that returns.
+func (t *Thread) StackBytes(address uint64, n int) ([]byte, error) {
+	return t.vm().StackBytes(address, n)
+}
+
 // AppendTrace appends the thread's stack trace, with inlined scopes and frozen
 // frames, to trace. Only a callback's thread has any frames.
 func (t *Thread) AppendTrace(trace guest.Trace) (guest.Trace, error) {
 	return t.vm().AppendTrace(trace)
 }
 
-// Attach makes other threads wait for this one before they stop the world, so
-// that the references which Go code holds stay good. They go stale only at a
-// safepoint of its own: a call, a resume, an install, or a stop of the world.
+// Attach makes [Thread.StopTheWorld] on other threads wait for this one, so that
+// the references which Go code holds stay good. They go stale only at a safepoint
+// of its own: a call, a resume, an install, or anything that stops the world.
 //
 // A thread is attached while it runs guest code. Otherwise this matters only if
-// another thread may move objects. A callback's choice ends with the callback.
+// another thread may move objects: installing, invalidating and sweeping wait for
+// no host function. A callback's choice ends with the callback.
 func (t *Thread) Attach() error { return t.vm().SetAttached(true) }
 
 // Detach lets the world stop without this thread. One that is attached must

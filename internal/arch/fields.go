@@ -12,7 +12,6 @@ const (
 	GoSPField     = int(unsafe.Offsetof(sys.State{}.GoSP))
 	GoFPField     = int(unsafe.Offsetof(sys.State{}.GoFP))
 	GoLRField     = int(unsafe.Offsetof(sys.State{}.GoLR))
-	GoGField      = int(unsafe.Offsetof(sys.State{}.GoG))
 	CallbackField = int(unsafe.Offsetof(sys.State{}.Callback))
 )
 

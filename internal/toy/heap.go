@@ -40,20 +40,24 @@ func (h *heap) Value(ref guest.Ref) int32 {
 	return int32(binary.NativeEndian.Uint32(h.object(ref)[valueOffset:]))
 }
 
-func (h *heap) bump() (guest.Ref, bool) {
-	end := h.used.Add(objectSize)
-	return guest.Ref(h.memory.Address + h.space + end - objectSize), end <= spaceSize
+// allocate returns the first of count objects in a row. It may collect.
+func (vm *VM) allocate(t *nmethod.Thread, count int) guest.Ref {
+	for size := uint64(count) * objectSize; ; vm.Collect(t) {
+		if end := vm.used.Add(size); end <= spaceSize {
+			return guest.Ref(vm.memory.Address + vm.space + end - size)
+		}
+	}
+}
+
+func (h *heap) fill(ref guest.Ref, class uint64, value int32) guest.Ref {
+	binary.NativeEndian.PutUint64(h.object(ref), class)
+	binary.NativeEndian.PutUint32(h.object(ref)[valueOffset:], uint32(value))
+	return ref
 }
 
 // New allocates an object. It may collect.
 func (vm *VM) New(t *nmethod.Thread, class uint64, value int32) guest.Ref {
-	ref, ok := vm.bump()
-	for ; !ok; ref, ok = vm.bump() {
-		vm.Collect(t)
-	}
-	binary.NativeEndian.PutUint64(vm.object(ref), class)
-	binary.NativeEndian.PutUint32(vm.object(ref)[valueOffset:], uint32(value))
-	return ref
+	return vm.fill(vm.allocate(t, 1), class, value)
 }
 
 // Collect moves every object, and returns how many there are. owned are traced too.
@@ -80,18 +84,27 @@ func (vm *VM) Collect(t *nmethod.Thread, owned ...*cont.Continuation) (live int)
 	return live
 }
 
-// Encode implements cont.Codec.
-func (vm *VM) Encode(refs []guest.Ref, _ []*cont.Continuation) (data []byte, _ error) {
+// Codec returns the codec for snapshots that t saves or restores.
+func (vm *VM) Codec(t *nmethod.Thread) cont.Codec { return codec{vm, t} }
+
+type codec struct {
+	vm *VM
+	t  *nmethod.Thread
+}
+
+const encodedSize = 5
+
+func (c codec) Encode(refs []guest.Ref, _ []*cont.Continuation) (data []byte, _ error) {
 	for _, ref := range refs {
-		data = binary.BigEndian.AppendUint32(append(data, byte(vm.class(ref))), uint32(vm.Value(ref)))
+		data = binary.BigEndian.AppendUint32(append(data, byte(c.vm.class(ref))), uint32(c.vm.Value(ref)))
 	}
 	return data, nil
 }
 
-// Decode implements cont.Codec. The heap must have room.
-func (vm *VM) Decode(data []byte, _ []*cont.Continuation) (refs []guest.Ref, _ error) {
-	for ; len(data) >= 5; data = data[5:] {
-		refs = append(refs, vm.New(vm.Thread, uint64(data[0]), int32(binary.BigEndian.Uint32(data[1:]))))
+func (c codec) Decode(data []byte, _ []*cont.Continuation) (refs []guest.Ref, _ error) {
+	ref := c.vm.allocate(c.t, len(data)/encodedSize) // at once, so that none moves meanwhile
+	for ; len(data) >= encodedSize; data, ref = data[encodedSize:], ref+objectSize {
+		refs = append(refs, c.vm.fill(ref, uint64(data[0]), int32(binary.BigEndian.Uint32(data[1:]))))
 	}
 	return refs, nil
 }

@@ -24,6 +24,14 @@ import (
 	"github.com/jitkit/jitkit/abi"
 )
 
+// Fib is a program that many tests use.
+const Fib = `
+func fib(n) int
+	ifzero n small; a = add n -1; ifzero a small
+	b = add n -2; a = call fib a; b = call fib b; a = add a b; return a
+small:
+	return n`
+
 // Func is one function. Its bcis index Code.
 type Func struct {
 	Name      string

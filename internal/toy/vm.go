@@ -142,6 +142,15 @@ func (vm *VM) Unit(name string) *codestream.Unit {
 	return u
 }
 
+// Edit changes a unit's stream.
+func (vm *VM) Edit(u *codestream.Unit, edit func(*codestream.Code)) {
+	code, err := codestream.Decode(u.Stream, u.Format)
+	vm.Check(err)
+	edit(code)
+	u.Stream, err = codestream.Encode(code, u.Format)
+	vm.Check(err)
+}
+
 // Install compiles and installs a function.
 func (vm *VM) Install(t *nmethod.Thread, name string) *nmethod.Code {
 	code, err := installer.Install(t, vm.Unit(name), nil)

@@ -29,7 +29,7 @@ func (t *Thread) dropFrames() (owners []guest.Value) {
 
 // abandon ends the activation when a callback panics or ends its goroutine.
 func (t *Thread) abandon() {
-	t.attach()
+	t.work()
 	var owners []guest.Value
 	for _, r := range slices.Backward(t.protected) {
 		owners = append(owners, r.heldOwners()...)
@@ -41,7 +41,7 @@ func (t *Thread) abandon() {
 
 // close ends an activation that has no frames, however its callbacks ended.
 func (t *Thread) close() {
-	t.attach()
+	t.work()
 	t.protected = nil
 	t.endCallbacks()
 	_, _ = t.end(guest.Value{}, nil)

@@ -79,7 +79,7 @@ func (c *Code) firstAssumption(match func(guest.Assumption) bool) (guest.Assumpt
 
 // checkAssumptions registers a draft's assumptions and only then checks them. So
 // either the check sees that one is broken, or Break finds the draft; and since
-// this thread is attached, Break's stop of the world comes after it is published.
+// this thread is at work, Break's stop of the world comes after it is published.
 func (rt *Runtime) checkAssumptions(c *Code) error {
 	d, holds := &rt.dependencies, rt.config.Holds
 	var a guest.Assumption
@@ -106,7 +106,7 @@ func (t *Thread) Break(a guest.Assumption) ([]*Code, error) {
 	defer t.exit()
 	codes := t.rt.relyingOn(a)
 	if len(codes) > 0 {
-		t.stopTheWorld(func(w *World) { w.invalidate(codes) })
+		t.stop(working, func(w *World) { w.invalidate(codes) })
 	}
 	return slices.DeleteFunc(codes, func(c *Code) bool { return c.State() == drafted }), nil
 }

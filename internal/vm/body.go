@@ -37,7 +37,7 @@ type body struct {
 	host       HostFunc
 	params     []slot // in the host function's convention
 	preserving bool
-	detaches   bool // the host function sees no reference, so the world need not wait for it
+	presence   presence // of the thread while the host function runs
 
 	interpreter Interpreter
 
@@ -58,8 +58,10 @@ func (rt *Runtime) Bind(name string, sig abi.Signature, convention Convention, f
 	if err := sig.Check(); err != nil {
 		return nil, fmt.Errorf("%w: %q: %w", guest.ErrSignature, name, err)
 	}
-	b := &body{host: f, preserving: convention != Java}
-	b.detaches = sig.Result != abi.Object && !slices.Contains(sig.Params, abi.Object)
+	b := &body{host: f, preserving: convention != Java, presence: detached}
+	if sig.Result == abi.Object || slices.Contains(sig.Params, abi.Object) {
+		b.presence = attached
+	}
 	registers := *rt.convention
 	if convention == Native {
 		registers.IntArgs = rt.port.NativeArgs

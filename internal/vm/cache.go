@@ -100,6 +100,7 @@ func (rt *Runtime) emit(name string, write func(arch.Assembler)) (extent, error)
 	address := rt.cache.address(e)
 	copy(rt.cache.writable(address, e.size), rt.assemble(address, write))
 	rt.cache.flush(address, e.size)
+	rt.cache.memory.SyncCores()
 	rt.announce(address, e.size, "stub: ", name)
 	return e, nil
 }

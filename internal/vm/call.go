@@ -122,8 +122,9 @@ func (t *Thread) end(v guest.Value, err error) (guest.Value, error) {
 	if t.outer != nil {
 		t.popNative()
 		// The callback now holds a reference, so the world must wait for it.
-		_, thrown := err.(*guest.Exception)
-		t.wasAttached = t.wasAttached || thrown || v.Kind == abi.Object
+		if _, thrown := err.(*guest.Exception); thrown || v.Kind == abi.Object {
+			t.afterwards = max(t.afterwards, attached)
+		}
 	}
 	t.exit()
 	return v, err

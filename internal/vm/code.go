@@ -1,8 +1,8 @@
 package vm
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 	"sync/atomic"
 
 	"github.com/jitkit/jitkit/debuginfo"
@@ -99,7 +99,8 @@ func (c *Code) offset(pc uint64) int { return int(pc - c.text) }
 
 // callAt returns the call that returns to pc, or nil.
 func (c *Code) callAt(pc uint64) *callSite {
-	i, ok := slices.BinarySearchFunc(c.calls, int32(c.offset(pc)), func(s callSite, pc int32) int { return cmp.Compare(s.returnPC, pc) })
+	// It reads only returnPC, since another thread may be linking the site.
+	i, ok := sort.Find(len(c.calls), func(i int) int { return c.offset(pc) - int(c.calls[i].returnPC) })
 	if !ok {
 		return nil
 	}

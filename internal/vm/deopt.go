@@ -59,7 +59,7 @@ func (t *Thread) deoptimize(cause guest.Trap, in Outcome) Outcome {
 		return t.abort(&guest.Fault{Signal: "a trap from outside a complete frame", Trace: t.errorTrace()})
 	}
 	code := c.code
-	r.Frames, r.Objects, d.methods = r.Frames[:0], r.Objects[:0], d.methods[:0]
+	r.Frames, r.Objects, r.extra, d.methods = r.Frames[:0], r.Objects[:0], r.extra[:0], d.methods[:0]
 	for _, scope := range d.reader.read(c, &r.Stack) {
 		d.methods = append(d.methods, code.methods[scope.Method])
 	}
@@ -104,7 +104,7 @@ func (t *Thread) prepareScopes(code *Code) error {
 	d := &t.deopt
 	if hook := t.rt.config.OnTrap; hook != nil {
 		hook(t.inner, code, &d.trap)
-		t.attach()
+		t.work()
 	} else if d.trap.Action >= guest.Reinterpret {
 		code.Retire()
 	}

@@ -12,8 +12,8 @@
 // Three rules keep threads apart:
 //
 //   - A goroutine claims a Thread before it uses it (sys.Owner).
-//   - A thread touches stacks and references only while it is attached. The
-//     world is stopped when no other thread is attached (world.go).
+//   - A thread touches stacks and references only while it is at work
+//     (presence.go). The world is stopped when no other thread is (world.go).
 //   - Runtime.mu guards methods, links and the cache. No embedder code runs
 //     under it, and no thread waits for the world while it holds it.
 //

@@ -23,24 +23,20 @@ type Draft struct {
 
 // Install copies text and data to the cache, has link finish the draft, and
 // publishes it. If anything fails, nothing of it stays.
-func (t *Thread) Install(text, data []byte, dataAlignment int, link func(Draft) error) (*Code, error) {
+func (t *Thread) Install(text, data []byte, link func(Draft) error) (*Code, error) {
 	if err := t.enter(); err != nil {
 		return nil, err
 	}
 	defer t.exit()
 	rt := t.rt
 
-	slack := max(dataAlignment-granule, 0)
-	textOffset := alignUp(slack+len(data), granule)
+	textOffset := alignUp(len(data), granule)
 	block, err := t.reserve(textOffset + len(text) + rt.port.CallLength)
 	if err != nil {
 		return nil, err
 	}
 	start := rt.cache.address(block)
 	d := Draft{rt, &Code{text: start + uint64(textOffset), size: len(text), codeTables: &codeTables{block: block}}, start}
-	if slack > 0 {
-		d.data += -start & uint64(dataAlignment-1)
-	}
 	copy(rt.cache.writable(d.data, len(data)), data)
 	copy(rt.cache.writable(d.code.text, len(text)), text)
 
@@ -78,7 +74,7 @@ func (t *Thread) reserve(size int) (extent, error) {
 	}
 	block, sweep, err := try(false)
 	if sweep {
-		t.stopTheWorld((*World).sweep)
+		t.stop(working, (*World).sweep)
 		block, _, err = try(true)
 	}
 	return block, err

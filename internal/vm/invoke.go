@@ -66,18 +66,18 @@ func (t *Thread) askEmbedder(m *Method) error {
 	if t.rt.config.Resolve == nil {
 		return nil
 	}
-	defer t.attach()
+	defer t.work()
 	return t.rt.config.Resolve(t.inner, m)
 }
 
 // callHost runs a host function with t.args. Unless its caller is at a
 // safepoint, the world must wait for it whatever its signature.
 func (t *Thread) callHost(m *Method, b *body, safepoint bool) Outcome {
-	if b.detaches && safepoint {
-		t.detach()
+	if safepoint {
+		t.stepBack(b.presence)
 	}
 	o := b.host(t.inner, t.args)
-	t.attach()
+	t.work()
 	if o.op != opReturn || o.value.Kind != m.result {
 		return t.accept(o, m)
 	}
@@ -116,7 +116,7 @@ func (t *Thread) interpret() Outcome {
 	}
 	m := t.running
 	o := m.body.Load().interpreter.Run(t.inner, &t.frame)
-	t.attach()
+	t.work()
 	t.frame.Result = guest.Value{}
 	return t.accept(o, m)
 }

@@ -139,7 +139,6 @@ func (rt *Runtime) linkCall(caller *Code, site *callSite, class uint64, callee *
 	}
 	caller.stubs = append(caller.stubs, block)
 	caller.links = append(caller.links, rt.addLink(hit, callee))
-	rt.cache.memory.SyncCores()
 	rt.redirect(site.open, rt.cache.address(block))
 	if site.open, site.classes = miss, append(site.classes, class); len(site.classes) == maxCachedClasses {
 		site.open = 0
@@ -180,7 +179,7 @@ func (t *Thread) selectCallee(site *callSite) (callee *Method, field uint64, err
 	if callee, err = config.Dispatch(t.inner, class, selector); err == nil {
 		err = t.rt.checkCall(callee, t.args)
 	}
-	t.attach()
+	t.work()
 	if err == nil && callee.result != selector.result {
 		err = fmt.Errorf("%w: %q is %v, so it cannot stand for %q", guest.ErrSignature, callee.name, callee.signature, selector.name)
 	}

@@ -61,7 +61,7 @@ func (t *Thread) poll(next Outcome) Outcome {
 	t.sample()
 	if t.requests.Load()&requestStop != 0 {
 		t.value = next.value
-		t.awaitWorld()
+		t.giveWay(detached)
 		next.value = t.value
 	}
 	if err := t.cancelled(); err != nil {

@@ -50,7 +50,7 @@ func (t *Thread) materialize(r *rebuild) error {
 	}
 	for _, o := range r.Objects {
 		ref, err := heap.Allocate(t.inner, o)
-		if t.attach(); err != nil {
+		if t.work(); err != nil {
 			return err
 		}
 		r.extra = append(r.extra, guest.Object(ref))
@@ -95,7 +95,7 @@ func (r *rebuild) heldOwners() (owners []guest.Value) {
 func (t *Thread) lock(owner guest.Value) {
 	if monitors := t.rt.config.Monitors; monitors != nil {
 		monitors.Lock(t.inner, owner.Ref())
-		t.attach()
+		t.work()
 	}
 }
 
@@ -108,7 +108,7 @@ func (t *Thread) unlock(owners []guest.Value) {
 	t.protect(&rebuild{extra: owners})
 	for i := range owners {
 		monitors.Unlock(t.inner, owners[i].Ref())
-		t.attach()
+		t.work()
 	}
 	t.unprotect()
 }

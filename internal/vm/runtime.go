@@ -37,9 +37,11 @@ type Runtime struct {
 	deopts     [guest.Invalidated + 1]atomic.Uint64
 	pins       atomic.Uint64
 
-	world  sync.RWMutex // held to stop the world; stopped threads wait on it
-	parked parkedSet
-	idle   threadPool
+	world sync.RWMutex // held to stop the world; stopped threads wait on it
+	// codeChange is held as well if the stop moves no object. Attached threads wait on it.
+	codeChange sync.RWMutex
+	parked     parkedSet
+	idle       threadPool
 
 	mu            sync.Mutex
 	closed        bool

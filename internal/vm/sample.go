@@ -39,7 +39,7 @@ func (rt *Runtime) tickPortable(done <-chan struct{}) {
 		}
 		rt.mu.Lock()
 		for _, m := range rt.machines.all() {
-			if m.isAttached() {
+			if m.is(working) {
 				atomic.AddUint64(&m.state.Ticks, 1)
 				m.arm()
 			}

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"fmt"
 	"os"
 	"sync/atomic"
 
@@ -111,6 +112,19 @@ func (m *machine) push(size int, pc uint64) []byte {
 // topPayload returns the contents of the top frame, which is one of the runtime's own.
 func (m *machine) topPayload() []byte { return m.stack.at(m.sp() + m.rt.payloadOffset()) }
 
+// StackBytes returns the n bytes at an address in the frames on the current stack.
+func (t *Thread) StackBytes(address uint64, n int) (b []byte, err error) {
+	err = t.Do(func() error {
+		top, end := t.state.SP, t.stack.base
+		if t.outer == nil || address < top || address > end || uint64(n) > end-address {
+			return fmt.Errorf("the %d bytes at %#x are not in a calling frame", n, address)
+		}
+		b = t.stack.at(-int(end - address))[:n:n]
+		return nil
+	})
+	return b, err
+}
+
 // overflow raises a stack overflow in the top frame.
 func (t *Thread) overflow() Outcome {
 	overflow := &guest.StackOverflow{Trace: t.errorTrace()}
@@ -121,7 +135,7 @@ func (t *Thread) overflow() Outcome {
 	t.overflowing = true
 	defer func() { t.overflowing = false }()
 	err := hook(t.inner, overflow)
-	if t.attach(); err == nil {
+	if t.work(); err == nil {
 		err = overflow
 	}
 	return t.raise(err)

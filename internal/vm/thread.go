@@ -21,7 +21,7 @@ type machine struct {
 	state     *sys.State
 	registers []byte // state.Registers
 	stack     *stack // the one with the top frame
-	presence  uint32
+	presence  presence
 	requests  atomic.Uint32
 	id        uint32
 	freezes   sys.Counter
@@ -44,14 +44,6 @@ type machine struct {
 	memory    []byte     // holds state
 }
 
-// The values of machine.presence. All but attached mean detached.
-const (
-	detached = iota
-	attached
-	idle    // the janitor has seen it detached
-	trimmed // and has given its pages back
-)
-
 // Thread is a machine as one piece of Go code sees it. The embedder's own has no
 // outer. Callbacks get the inner of the one whose call they serve, so a call from
 // a host function can be told from a second goroutine's use of a busy thread.
@@ -63,7 +55,7 @@ type Thread struct {
 	owner        sys.Owner
 	claim        sys.Claim
 	open         bool
-	wasAttached  bool
+	afterwards   presence // what exit leaves the machine as
 	outer, inner *Thread
 	depth        int
 
@@ -100,7 +92,7 @@ func (rt *Runtime) NewThread() (*Thread, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &machine{rt: rt, memory: memory, state: sys.At[sys.State](memory, 0), ctx: context.Background()}
+	m := &machine{rt: rt, memory: memory, state: sys.At[sys.State](memory, 0), presence: detached, ctx: context.Background()}
 	m.registers = memory[registersField:][:unsafe.Sizeof(sys.Registers{})]
 	m.top = &Thread{machine: m, open: true, base: &m.root, baseSP: origin}
 	m.switchTo(&m.root, origin)
@@ -132,7 +124,7 @@ func (t *Thread) Close() error {
 	if err := t.enter(); err != nil {
 		return err
 	}
-	t.wasAttached = false
+	t.afterwards = detached
 	defer t.exit()
 	t.open = false
 	t.evictAll()
@@ -184,78 +176,6 @@ func (t *Thread) Fields() []byte {
 func (m *machine) field(offset int) *uint64   { return sys.At[uint64](m.memory, offset) }
 func (m *machine) field32(offset int) *uint32 { return sys.At[uint32](m.memory, offset) }
 
-var (
-	errThreadBusy   = fmt.Errorf("%w: by another goroutine, or by the call that this callback serves (use the Thread that it was given)", guest.ErrBusy)
-	errThreadClosed = fmt.Errorf("thread is %w, or the callback that it was given to has ended", guest.ErrClosed)
-)
-
-// enter claims t and attaches it, until exit. For a thread that was attached it
-// is no safepoint, so the references among its caller's arguments stay good.
-func (t *Thread) enter() error {
-	token := sys.Token()
-	claim := t.owner.ClaimBiased(token)
-	if !claim.Held() {
-		if claim = t.owner.Claim(token); !claim.Held() {
-			return errThreadBusy
-		}
-	}
-	if !t.open {
-		claim.Release()
-		return errThreadClosed
-	}
-	t.claim, t.wasAttached = claim, t.isAttached()
-	t.attach()
-	return nil
-}
-
-func (t *Thread) exit() {
-	if !t.wasAttached {
-		t.detach()
-	}
-	t.claim.Release()
-}
-
-func (m *machine) isAttached() bool { return atomic.LoadUint32(&m.presence) == attached }
-
-func (m *machine) detach() { sys.Release(&m.presence, detached) }
-
-// attach undoes a detach, if there was one: any callback may have made one.
-func (m *machine) attach() {
-	if !m.isAttached() {
-		if sys.Announce(&m.presence, attached); m.requests.Load()&requestStop != 0 {
-			m.awaitWorld()
-		}
-	}
-}
-
-// awaitWorld lets the world be stopped, and waits until it goes on. It attaches
-// under the lock, so the thread gets to run before the next stop.
-func (m *machine) awaitWorld() {
-	m.detach()
-	m.rt.world.RLock()
-	atomic.StoreUint32(&m.presence, attached)
-	m.rt.world.RUnlock()
-}
-
-// SetAttached says whether the world must wait for this thread before it stops.
-func (t *Thread) SetAttached(attached bool) error {
-	if err := t.enter(); err != nil {
-		return err
-	}
-	t.wasAttached = attached
-	t.exit()
-	return nil
-}
-
-// Do runs f with the thread claimed and attached.
-func (t *Thread) Do(f func() error) error {
-	if err := t.enter(); err != nil {
-		return err
-	}
-	defer t.exit()
-	return f()
-}
-
 // active reports whether t has guest frames, which wait for a callback.
 func (t *Thread) active() bool { return t.inner != nil && t.inner.open }
 
@@ -265,16 +185,4 @@ func (t *Thread) callbacks() *Thread {
 		t.inner = &Thread{machine: t.machine, outer: t, depth: t.depth + 1}
 	}
 	return t.inner
-}
-
-// Attached runs f with the thread attached but not claimed, so that f can use it.
-func (t *Thread) Attached(f func() error) error {
-	if err := t.enter(); err != nil {
-		return err
-	}
-	was := t.wasAttached
-	t.wasAttached = true
-	t.exit()
-	defer func() { _ = t.SetAttached(was) }() // fails only if f closed the thread
-	return f()
 }

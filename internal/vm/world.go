@@ -13,7 +13,6 @@ import (
 // World is a runtime whose threads are all stopped.
 type World struct {
 	rt       *Runtime
-	stopper  *machine
 	machines []*machine
 }
 
@@ -23,30 +22,44 @@ func (t *Thread) StopTheWorld(f func(*World)) error {
 		return err
 	}
 	defer t.exit()
-	t.stopTheWorld(f)
+	t.stop(attached, f)
 	return nil
 }
 
-func (m *machine) stopTheWorld(f func(*World)) {
+// changeCode runs f, which moves no object, while no other thread is at work. So
+// it waits for no host function, whatever references that holds.
+func (t *Thread) changeCode(f func(*World)) error {
+	return t.Do(func() error {
+		t.stop(working, f)
+		return nil
+	})
+}
+
+// stop runs f while no other machine has the given presence or more.
+func (m *machine) stop(least presence, f func(*World)) {
 	rt := m.rt
 	if !rt.world.TryLock() {
-		m.detach() // whoever has the lock may be waiting for this thread
+		m.stepBack(detached) // whoever has the lock may be waiting for this thread
 		rt.world.Lock()
-		sys.Announce(&m.presence, attached)
+		sys.Announce(&m.presence, working)
 	}
-	w := &World{rt: rt, stopper: m, machines: rt.holdThreads(m)}
+	defer rt.world.Unlock()
+	if least == working {
+		rt.codeChange.Lock()
+		defer rt.codeChange.Unlock()
+	}
+	w := &World{rt: rt, machines: rt.holdThreads(m)}
 	defer func() {
 		w.rt = nil
 		rt.releaseThreads()
-		rt.world.Unlock()
 	}()
 	for _, other := range w.machines {
-		if other != m && other.isAttached() {
+		if other != m && other.is(least) {
 			other.arm()
 		}
 	}
 	for _, other := range w.machines {
-		for tries := 0; other != m && other.isAttached(); tries++ {
+		for tries := 0; other != m && other.is(least); tries++ {
 			backOff(tries)
 		}
 	}
@@ -64,7 +77,7 @@ func (rt *Runtime) holdThreads(self *machine) []*machine {
 			m.requests.Or(requestStop)
 		}
 	}
-	if len(machines) > 1 || self == nil {
+	if len(machines) > 1 {
 		sys.Fence()
 	}
 	return machines
@@ -101,7 +114,7 @@ func (t *Thread) Invalidate(codes []*Code) error {
 	if slices.ContainsFunc(codes, func(c *Code) bool { return c == nil || c.method.rt != t.rt }) {
 		return errors.New("cannot invalidate code that is nil or belongs to another runtime")
 	}
-	return t.StopTheWorld(func(w *World) { w.invalidate(codes) })
+	return t.changeCode(func(w *World) { w.invalidate(codes) })
 }
 
 func (w *World) invalidate(codes []*Code) {
@@ -137,7 +150,7 @@ func (t *Thread) passEntryBarrier() Outcome {
 }
 
 // Sweep frees the retired code that no frame uses.
-func (t *Thread) Sweep() error { return t.StopTheWorld((*World).sweep) }
+func (t *Thread) Sweep() error { return t.changeCode((*World).sweep) }
 
 func (w *World) sweep() {
 	rt := w.rt
@@ -169,6 +182,7 @@ func (w *World) sweep() {
 
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
+	rt.cache.memory.SyncCores() // no core may still hold a branch into what is freed
 	for _, c := range retired {
 		if c.marked {
 			rt.retired = append(rt.retired, c)

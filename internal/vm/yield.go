@@ -52,7 +52,7 @@ func (t *Thread) pinned(scope *Scope, pin *guest.Pin, expect abi.Kind) Outcome {
 		return t.abort(pin)
 	}
 	err := hook(t.inner, pin)
-	if t.attach(); err != nil {
+	if t.work(); err != nil {
 		return t.raise(err)
 	}
 	zero, _ := coerce(guest.Value{}, expect)
