@@ -16,12 +16,12 @@ func callCases() []benchCase {
 	const compiled, interpreted = "wazero compiler", "wazero interpreter"
 	native := abi.Host()
 	return []benchCase{
-		{name: "call", ours: calls(native), peer: compiled, theirs: compiler.call, must: 2},
+		{name: "call", ours: calls(native), peer: compiled, theirs: compiler.call, must: 2, allocFree: true},
 		{name: "call/typed", ours: typedCalls, peer: compiled, theirs: compiler.call},
 		{name: "call/runtime", ours: runtimeCalls, peer: compiled, theirs: compiler.call},
-		{name: "hostcall", ours: hostCalls.on(native), peer: compiled, theirs: compiler.timeJob(hostCalls), must: 3},
+		{name: "hostcall", ours: hostCalls.on(native), peer: compiled, theirs: compiler.timeJob(hostCalls), must: 3, allocFree: true},
 		{name: "loop/plain", ours: counting(false).on(native), peer: compiled, theirs: compiler.timeJob(counting(false))},
-		{name: "loop/polled", ours: counting(true).on(native), peer: "ours, with no poll", theirs: counting(false).on(native)},
+		{name: "loop/polled", ours: counting(true).on(native), peer: "ours, with no poll", theirs: counting(false).on(native), selfCompared: true},
 		{name: "portable/call", ours: calls(abi.Portable), peer: interpreted, theirs: interpreter.call},
 		{name: "portable/hostcall", ours: hostCalls.on(abi.Portable), peer: interpreted, theirs: interpreter.timeJob(hostCalls)},
 		{name: "portable/loop", ours: counting(true).on(abi.Portable), peer: interpreted, theirs: interpreter.timeJob(counting(true))},

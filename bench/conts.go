@@ -40,13 +40,13 @@ func contCases() (cases []benchCase) {
 		for _, depth := range depths {
 			cases = append(cases, benchCase{
 				name: fmt.Sprintf("cont/%s/%d", p.name, depth), ours: p.at(depth),
-				peer: "Loom", theirs: timeJava(loom, p.name, depth, p.taking).per(max(p.taking, 1)), must: p.must,
+				peer: "Loom", theirs: timeJava(loom, p.name, depth, p.taking).per(max(p.taking, 1)), must: p.must, allocFree: p.taking > 0,
 			})
 		}
 	}
 	return append(cases,
 		benchCase{name: "nested/yield", ours: nestedYield, peer: "Loom", theirs: timeJava(loom, "nested", 10, 1)},
-		benchCase{name: "bytes/parked", ours: parkedBytes, peer: "Loom", theirs: parkedBytesInLoom, bytes: true},
+		benchCase{name: "bytes/parked", ours: parkedBytes, peer: "Loom", theirs: parkedBytesInLoom, bytes: true, must: 1},
 	)
 }
 
@@ -60,11 +60,17 @@ func (p pattern) at(depth int) side {
 				}
 			})
 		}
-		all := s.park(p, l.scaled(p.taking))
-		f := l.time(resumeLoop(s.t, all)).per(len(all))
-		s.finishAll(all)
-		return f
+		count := l.scaled(p.taking)
+		return s.timeLap(l, p, count).per(count)
 	}
+}
+
+// timeLap measures resuming each of that many continuations once.
+func (s *switches) timeLap(l *lab, p pattern, count int) figure {
+	all := s.park(p, count)
+	f := l.time(resumeLoop(s.t, all))
+	s.finishAll(all)
+	return f
 }
 
 func resume(t *nmethod.Thread, c *cont.Continuation, want cont.Status) {

@@ -2,18 +2,23 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/guest"
 	"github.com/jitkit/jitkit/installer"
 	"github.com/jitkit/jitkit/internal/corpus"
+	"github.com/jitkit/jitkit/internal/verify"
 	"github.com/jitkit/jitkit/nmethod"
 )
 
 func installCases() (cases []benchCase) {
 	for _, in := range inputs {
 		cases = append(cases, benchCase{name: "install" + in.suffix, ours: in.install, peer: "HotSpot 17", theirs: in.installInHotSpot, must: 3})
+	}
+	for _, in := range inputs {
+		cases = append(cases, benchCase{name: "bytes/tables" + in.suffix, ours: in.tableBytes, peer: "HotSpot 17", theirs: in.tableBytesInHotSpot, must: 1, bytes: true})
 	}
 	return cases
 }
@@ -74,4 +79,30 @@ func standIns(rt *nmethod.Runtime) installer.Symbols {
 		}
 		return value, true
 	}
+}
+
+// sumTables adds up a size over the units that HotSpot installed when they were captured.
+func (in input) sumTables(l *lab, size func(*corpus.Entry, *corpus.Installed) int) figure {
+	path := in.path(l, "installed.jsonl*")
+	installed := map[string]*corpus.Installed{}
+	for _, record := range must(corpus.Open(filepath.Dir(path)).ReadInstalled(filepath.Base(path))) {
+		installed[record.ID] = record
+	}
+	entries := slices.DeleteFunc(slices.Clone(in.read17(l)), func(e *corpus.Entry) bool { return installed[e.ID] == nil })
+	f := figure{of: countUnits(entries)}
+	for _, e := range entries {
+		f.value += float64(size(e, installed[e.ID]))
+	}
+	return f
+}
+
+func (in input) tableBytes(l *lab) figure {
+	var v verify.Verifier
+	return in.sumTables(l, func(e *corpus.Entry, _ *corpus.Installed) int { return must(v.Plan(e.Unit)).Table.Size() })
+}
+
+func (in input) tableBytesInHotSpot(l *lab) figure {
+	return in.sumTables(l, func(_ *corpus.Entry, record *corpus.Installed) int {
+		return record.Sizes.OopMaps + record.Sizes.ScopesPcs + record.Sizes.ScopesData
+	})
 }

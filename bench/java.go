@@ -95,6 +95,3 @@ func timeJava(peer javaPeer, what ...any) side {
 		return f
 	}
 }
-
-// per is the side whose figure is that of one of an operation's n items.
-func (s side) per(n int) side { return func(l *lab) figure { return s(l).per(n) } }

@@ -4,6 +4,7 @@ import (
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/backend"
 	"github.com/jitkit/jitkit/codestream"
+	"github.com/jitkit/jitkit/debuginfo"
 	"github.com/jitkit/jitkit/examples/minijvm/baseline/emit"
 	"github.com/jitkit/jitkit/installer"
 	"github.com/jitkit/jitkit/nmethod"
@@ -46,6 +47,12 @@ func (k kernel) install(t *nmethod.Thread) *nmethod.Method {
 }
 
 func (a assembly) here() int { return len(*a.code) }
+
+// stateAt describes a frame with a reference and a long in its slots.
+func (a assembly) stateAt(bci int) *debuginfo.Info {
+	locals := []debuginfo.Value{debuginfo.Slot(abi.Object, a.Slot(0)), debuginfo.Slot(abi.Long, a.Slot(1)), {}}
+	return a.State(debuginfo.Frame{BCI: int32(bci), DuringCall: true, Locals: locals})
+}
 
 func (a assembly) returnValue(r abi.Register) {
 	a.e.Move(a.result, r)

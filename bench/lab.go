@@ -20,11 +20,18 @@ type benchCase struct {
 	theirs side
 	must   float64 // the least ratio of the peer's figure to ours, or 0
 	bytes  bool    // the figures are sizes, not times
+	// allocFree says that our side must not allocate.
+	allocFree bool
+	// selfCompared says that the peer is jitkit itself, in other conditions.
+	selfCompared bool
 }
 
 // A side sets up its work, measures it and checks the outcome. It gives up by
 // panicking through [check] or [skip].
 type side func(*lab) figure
+
+// per is the side whose figure is that of one of an operation's n items.
+func (s side) per(n int) side { return func(l *lab) figure { return s(l).per(n) } }
 
 // lab holds the settings of a run, and what its cases share.
 type lab struct {
@@ -34,10 +41,11 @@ type lab struct {
 	oursOnly     bool
 	beforeTiming func()
 
+	rounds     int // that share the budget of the current case
 	scratchDir string
 	entries    map[string][]*corpus.Entry
 	jvm        *jvm
-	cleanups   []func()
+	cleanups   []func() error
 }
 
 // result is the outcome of a case.
@@ -54,42 +62,53 @@ func (r result) problems() []error {
 
 func (r result) ratio() float64 { return r.their.value / r.our.value }
 
+// met reports whether a case that was compared reached what it must.
+func (r result) met() bool {
+	return r.ratio() >= r.must && !(r.allocFree && r.our.roundedAllocs() > 0)
+}
+
+// compare runs the sides in turns, so that a slow spell of the machine does not
+// fall on one alone, and keeps each side's best round.
 func (l *lab) compare(c benchCase) result {
-	r := result{benchCase: c}
-	if r.our, r.oursErr = l.try(c.ours); r.oursErr != nil || c.theirs == nil || l.oursOnly {
-		return r
+	r := result{benchCase: c, compared: c.theirs != nil && (c.selfCompared || !l.oursOnly)}
+	if l.rounds = 1; r.compared && !c.bytes && l.budget > 0 {
+		l.rounds = rounds
 	}
-	if r.their, r.theirErr = l.try(c.theirs); r.theirErr != nil {
-		r.theirErr = fmt.Errorf("peer %s: %w", c.peer, r.theirErr)
+	for round := range l.rounds {
+		keep := func(best *figure, s side) error {
+			f, err := l.try(s)
+			if round == 0 || f.value < best.value {
+				*best = f
+			}
+			return err
+		}
+		if r.oursErr = keep(&r.our, c.ours); r.oursErr != nil {
+			r.compared = false
+			break
+		}
+		if !r.compared {
+			continue
+		}
+		if err := keep(&r.their, c.theirs); err != nil {
+			r.theirErr, r.compared = fmt.Errorf("peer %s: %w", c.peer, err), false
+		}
 	}
-	r.compared = r.theirErr == nil
 	return r
 }
 
 func (l *lab) try(s side) (f figure, err error) {
-	defer func() {
-		switch p := recover().(type) {
-		case nil:
-		case failure:
-			err = p.error
-		default:
-			panic(p)
-		}
-	}()
-	defer func() {
-		cleanups := l.cleanups
-		l.cleanups = nil
-		for _, cleanup := range slices.Backward(cleanups) {
-			cleanup()
-		}
-	}()
 	runtime.GC() // so that no side collects the garbage of the one before
-	return s(l), nil
+	err = catch(func() { f = s(l) })
+	for _, cleanup := range slices.Backward(l.cleanups) {
+		err = errors.Join(err, cleanup())
+	}
+	l.cleanups = nil
+	return f, err
 }
 
 // closeLater closes a resource when the side is done.
 func (l *lab) closeLater(close func() error) {
-	l.cleanups = append(l.cleanups, func() { check(close()) })
+	l.cleanups = append(l.cleanups, close)
 }
 
 // scratch returns a folder that lasts as long as the lab.
@@ -109,6 +128,21 @@ func (l *lab) close() {
 
 // failure is the panic that ends a side.
 type failure struct{ error }
+
+// catch returns the failure that ends f, if one does.
+func catch(f func()) (err error) {
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case failure:
+			err = p.error
+		default:
+			panic(p)
+		}
+	}()
+	f()
+	return nil
+}
 
 var errMissing = errors.New("missing")
 

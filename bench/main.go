@@ -85,5 +85,8 @@ func run() int {
 }
 
 func allCases() []benchCase {
-	return slices.Concat(streamCases(), installCases(), callCases(), contCases(), pullCases())
+	return slices.Concat(
+		streamCases(), installCases(), callCases(), contCases(), pullCases(),
+		frameCases(), snapshotCases(), csdumpCases(), growthCases(),
+	)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"time"
@@ -10,7 +11,8 @@ const (
 	// batchTime is long enough to hide the clock, and short enough that most
 	// batches are not interrupted on a busy machine.
 	batchTime  = time.Millisecond
-	minSamples = 9
+	minSamples = 3
+	rounds     = 4
 )
 
 // figure is the cost of one operation, in nanoseconds or bytes.
@@ -30,6 +32,9 @@ func (f figure) per(n int) figure {
 	return f
 }
 
+// roundedAllocs leaves out the stray allocations of the harness and of Go's runtime.
+func (f figure) roundedAllocs() float64 { return math.Round(f.allocs*10) / 10 }
+
 func (f figure) minus(base figure) figure {
 	f.value -= base.value
 	f.allocs = max(f.allocs-base.allocs, 0)
@@ -47,20 +52,22 @@ func (l *lab) sample(b batch) figure {
 	if l.beforeTiming != nil {
 		l.beforeTiming()
 	}
-	n, warm := 1, time.Now().Add(l.budget/4)
-	times := b(n, nil)
-	parts := len(times)
-	for l.budget > 0 {
-		if times = b(n, times[:0]); parts == 1 && times[0] < batchTime {
+	budget := l.budget / time.Duration(max(l.rounds, 1))
+	n := 1
+	times := b(n, nil) // it may be slow for once, so the time to warm up starts after it
+	parts, warm := len(times), time.Now().Add(budget/4)
+	for budget > 0 {
+		if parts == 1 && times[0] < batchTime {
 			n *= 2
 		} else if time.Now().After(warm) {
 			break
 		}
+		times = b(n, times[:0])
 	}
 
 	times = make([]time.Duration, 0, max(4096, 64*parts))
 	before, samples := mallocs(), 0
-	for end := time.Now().Add(l.budget); samples == 0 || l.budget > 0 && (samples < minSamples || time.Now().Before(end)); samples++ {
+	for end := time.Now().Add(budget); samples == 0 || budget > 0 && (samples < minSamples || time.Now().Before(end)); samples++ {
 		times = b(n, times)
 	}
 	f := figure{allocs: float64(mallocs()-before) / float64(samples), hasAllocs: true}
@@ -97,6 +104,19 @@ func (l *lab) timeEach(operation func()) figure {
 			operation()
 		}
 	})
+}
+
+// timeWithin measures an operation that times itself, to leave out its preparation.
+func (l *lab) timeWithin(operation func() time.Duration) figure {
+	f := l.sample(func(n int, times []time.Duration) []time.Duration {
+		var total time.Duration
+		for range n {
+			total += operation()
+		}
+		return append(times, total)
+	})
+	f.hasAllocs = false // the count would be of the preparation too
+	return f
 }
 
 // timeParts measures a pass over some items. tidy, if not nil, follows each pass untimed.

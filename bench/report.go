@@ -47,7 +47,7 @@ func startTable(markdown bool) func(result) {
 	return func(r result) {
 		var allocs, their, ratio, must, met string
 		if r.our.hasAllocs {
-			allocs = fmt.Sprint(math.Round(r.our.allocs*10) / 10)
+			allocs = fmt.Sprint(r.our.roundedAllocs())
 		}
 		if r.must > 0 {
 			must = fmt.Sprintf("%gx", r.must)
@@ -56,7 +56,7 @@ func startTable(markdown bool) func(result) {
 		case r.compared:
 			their, ratio = r.spell(r.their), fmt.Sprintf("%.2fx", r.ratio())
 			if r.must > 0 {
-				met = map[bool]string{true: "yes", false: "NO"}[r.ratio() >= r.must]
+				met = map[bool]string{true: "yes", false: "NO"}[r.met()]
 			}
 		case isMissing(r.theirErr):
 			their = "missing"

@@ -2,11 +2,14 @@ package main
 
 import (
 	"encoding/binary"
+	"fmt"
+	"slices"
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/cont"
 	"github.com/jitkit/jitkit/guest"
 	"github.com/jitkit/jitkit/installer"
+	"github.com/jitkit/jitkit/internal/corpus"
 	"github.com/jitkit/jitkit/nmethod"
 )
 
@@ -33,22 +36,46 @@ func (l *lab) yielding(scope *cont.Scope, depth int) *switches {
 	return l.newSwitches(t, depth)
 }
 
-func (l *lab) newSwitches(t *nmethod.Thread, depth int) *switches {
-	l.installSwitches(t)
-	return &switches{t, t.Runtime().Lookup(runName), l.newTask(depth)}
+// calling returns switches whose Host.yield is a call to leaf.
+func (l *lab) calling(t *nmethod.Thread, depth int, leaf func(*nmethod.Thread)) *switches {
+	must(t.Runtime().Bind(yieldName, yieldSig, nmethod.Java, func(t *nmethod.Thread, _ []guest.Value) nmethod.Outcome {
+		leaf(t)
+		return nmethod.Outcome{}
+	}))
+	return l.newSwitches(t, depth)
 }
 
-func (l *lab) installSwitches(t *nmethod.Thread) {
-	for _, e := range ownUnits.read25(l) {
-		if name := e.Unit.Name; name == runName || name == descendName {
-			must(installer.Install(t, e.Unit, nil))
-		}
+func (l *lab) newSwitches(t *nmethod.Thread, depth int) *switches {
+	l.installOwn(t, descendName)
+	return &switches{t, l.installOwn(t, runName).Method(), l.newTask(depth)}
+}
+
+// call runs the task with no continuation.
+func (s *switches) call() {
+	must(s.t.Call(s.run, s.task.ref))
+	s.task.checkResult()
+}
+
+// installOwn installs a method of programs/ that names no class or object.
+func (l *lab) installOwn(t *nmethod.Thread, name string) *nmethod.Code {
+	entries := ownUnits.read25(l)
+	i := slices.IndexFunc(entries, func(e *corpus.Entry) bool { return e.Unit.Name == name })
+	if i < 0 {
+		check(fmt.Errorf("%s has no %s", capturedDir, name))
 	}
+	return must(installer.Install(t, entries[i].Unit, nil))
+}
+
+// newObject returns zeroed memory for an object that no collector will see.
+func (l *lab) newObject(size int) ([]byte, guest.Value) {
+	memory := must(nmethod.MapMemory(size, 0))
+	l.closeLater(memory.Close)
+	return memory.Bytes, guest.Object(guest.Ref(memory.Address))
 }
 
 // task is a Switches.Task.
 type task struct {
-	memory *nmethod.Memory
+	fields []byte
 	ref    guest.Value
 	want   int64 // its result
 }
@@ -63,15 +90,14 @@ const (
 const salt = 3
 
 func (l *lab) newTask(depth int) task {
-	memory := must(nmethod.MapMemory(taskSize, 0))
-	l.closeLater(memory.Close)
-	binary.LittleEndian.PutUint64(memory.Bytes[saltAt:], salt)
-	binary.LittleEndian.PutUint32(memory.Bytes[depthAt:], uint32(depth))
-	return task{memory, guest.Object(guest.Ref(memory.Address)), descend(depth, salt, 7, func(int64) {})}
+	fields, ref := l.newObject(taskSize)
+	binary.LittleEndian.PutUint64(fields[saltAt:], salt)
+	binary.LittleEndian.PutUint32(fields[depthAt:], uint32(depth))
+	return task{fields, ref, descend(depth, salt, 7, func(int64) {})}
 }
 
 func (k task) steer(p pattern) {
-	k.memory.Bytes[stayAtLeafAt], k.memory.Bytes[descendAgainAt] = bit(p.stayAtLeaf), bit(p.descendAgain)
+	k.fields[stayAtLeafAt], k.fields[descendAgainAt] = bit(p.stayAtLeaf), bit(p.descendAgain)
 }
 
 func bit(b bool) byte {
@@ -83,7 +109,7 @@ func bit(b bool) byte {
 
 // checkResult checks the result of a run that has just ended, and clears it.
 func (k task) checkResult() {
-	result := k.memory.Bytes[resultAt : resultAt+8]
+	result := k.fields[resultAt : resultAt+8]
 	expect("the task's result", int64(binary.LittleEndian.Uint64(result)), k.want)
 	clear(result)
 }
@@ -96,5 +122,31 @@ func descend(depth int, a, b int64, leaf func(int64)) int64 {
 	} else {
 		leaf(b)
 	}
-	return ((result + a) ^ b) + salt
+	return ascend(result, a, b)
+}
+
+func ascend(result, a, b int64) int64 { return ((result + a) ^ b) + salt }
+
+// defineInterpreters gives both methods what is left of them after a call, for a
+// task that yields once. A frame that is deoptimized or restored needs no more.
+func (s *switches) defineInterpreters() {
+	define := func(name string, locals int, rest func(*guest.Frame) guest.Value) {
+		rt := s.t.Runtime()
+		must(rt.Define(name, rt.Lookup(name).Signature(), nmethod.Interpreter{
+			Locals: locals,
+			Run: func(_ *nmethod.Thread, f *guest.Frame) nmethod.Outcome {
+				expect("the frame's step", f.Step, guest.AfterCall)
+				expect("the frame's task", f.Locals[0], s.task.ref)
+				return nmethod.Return(rest(f))
+			},
+		}))
+	}
+	define(runName, 1, func(f *guest.Frame) guest.Value {
+		binary.LittleEndian.PutUint64(s.task.fields[resultAt:], f.Result.Bits)
+		return guest.Value{}
+	})
+	define(descendName, 8, func(f *guest.Frame) guest.Value {
+		const a, b = 2, 4 // the slots of the locals; Host.yield leaves a zero Result
+		return guest.Long(ascend(f.Result.Long(), f.Locals[a].Long(), f.Locals[b].Long()))
+	})
 }

@@ -14,10 +14,18 @@ final class StreamPeer implements Peer.Case {
             // The installer follows what it is given, so it gets no stand-ins. Stubs and OSR code could not be thrown away again.
             if (install && (!b.standIns.isEmpty() || !e.is("isNmethod") || e.num("entryBCI") >= 0 || "zgc".equals(u.get("config")))) continue;
             if (install) b.foreignAddress = site -> nearStub; // the code is never run
-            var unit = new Bench.Unit(u.str("id"), 0, b.code(), install ? b.m(e, "method") : null, null);
-            if (!install || Bench.install(unit) >= 0) units.add(unit);
+            units.add(new Bench.Unit(u.str("id"), 0, b.code(), install ? b.m(e, "method") : null, null));
         }
-        if (!install) time(Math.max(100, 150_000 / units.size())); // until the serializer is compiled
+        if (install) dropRefused();
+        else time(Math.max(100, 150_000 / units.size())); // until the serializer is compiled
+    }
+
+    /** Loading a class may break a unit's assumptions, so this comes after all loading, and repeats until it loads no more. */
+    void dropRefused() throws Throwable {
+        for (int before = -1; units.size() != before; ) {
+            before = close().size();
+            for (var i = units.iterator(); i.hasNext(); ) if (Bench.install(i.next()) < 0) i.remove();
+        }
     }
 
     @Override public long[] time(int n) throws Throwable {

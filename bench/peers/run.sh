@@ -14,19 +14,22 @@ compile() {
   touch "$classes/ok"
 }
 
-# with_jvmci VERSION MAIN_SOURCE JAVA_ARGS...: runs a peer that stands on the classes of the HotSpot tool.
+# with_jvmci VERSION SOURCES JAVA_ARGS...: runs a peer that stands on the classes of the HotSpot tool.
 with_jvmci() {
-  local v=$1 source=$2 home=JDK$1; shift 2
+  local v=$1 sources=$2 home=JDK$1; shift 2
   [ -e "$BUILD/$v/ok" ] || bash $hotspot java "$v" Vm >/dev/null </dev/null
-  compile "${!home}" "@$BUILD/$v/exports" -cp "$BUILD/$v" "$source" programs/*.java peers/programs/Host.java ../tools/hotspot/programs/Cases.java
+  compile "${!home}" "@$BUILD/$v/exports" -cp "$BUILD/$v" $sources programs/*.java peers/programs/Host.java ../tools/hotspot/programs/Cases.java
   bash $hotspot java "$v" -cp "$classes:$BUILD/$v" "$@"
 }
 
 streams=(-XX:+UseSerialGC -Xms2g -XX:ReservedCodeCacheSize=600m StreamPeer)
+
 # The captured code is for this collector and object layout. C1 compiles the harness, and Graal only its stubs.
-captured=(-Djvmci.Compiler=graal -XX:UseAVX=2 -XX:+UseSerialGC -XX:-UseCompressedOops -XX:-UseCompressedClassPointers
-  -XX:TieredStopAtLevel=1 -XX:+AlwaysPreTouch -XX:MaxJavaStackTraceDepth=100000 -XX:ReservedCodeCacheSize=240m
-  -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,programs.*::*')
+run_captured() {
+  with_jvmci 17 "peers/RunPeer.java peers/Captured.java" -Djvmci.Compiler=graal -XX:UseAVX=2 -XX:+UseSerialGC -XX:-UseCompressedOops \
+    -XX:-UseCompressedClassPointers -XX:TieredStopAtLevel=1 -Xms256m -Xmx256m -XX:+AlwaysPreTouch -XX:MaxJavaStackTraceDepth=100000 \
+    -XX:ReservedCodeCacheSize=240m -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,programs.*::*' "$@" RunPeer captured/units-17.jsonl.gz
+}
 
 case $1 in
   loom)
@@ -36,7 +39,7 @@ case $1 in
       -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,LoomPeer::descend -cp "$classes" LoomPeer ;;
   serializer) with_jvmci 25 peers/StreamPeer.java "${streams[@]}" serialize ;;
   installer) with_jvmci 17 peers/StreamPeer.java "${streams[@]}" install ;;
-  run) with_jvmci 17 peers/RunPeer.java "${captured[@]}" -Xms256m -Xmx256m RunPeer captured ;;
-  roots) with_jvmci 17 peers/RunPeer.java "${captured[@]}" -Xms256m -Xmx256m -Xmn1m RunPeer captured ;;
+  run) run_captured ;;
+  roots) run_captured -Xmn1m ;; # a small eden keeps the rest of a collection short
   *) echo "run.sh: no peer $1" >&2; exit 2 ;;
 esac

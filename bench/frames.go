@@ -1,0 +1,135 @@
+package main
+
+import (
+	"encoding/binary"
+	"runtime"
+	"time"
+
+	"github.com/jitkit/jitkit/abi"
+	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/nmethod"
+)
+
+func frameCases() []benchCase {
+	perFrameIn := func(peer javaPeer, what string) side {
+		return perFrame(func(depth int) side { return timeJava(peer, what, depth) })
+	}
+	return []benchCase{
+		{name: "frame/trace", ours: perFrame(traceAt), peer: "HotSpot 17", theirs: perFrameIn(runVM, "trace"), must: 2},
+		{name: "frame/deopt", ours: perFrame(deoptAt), peer: "HotSpot 17", theirs: perFrameIn(runVM, "deopt"), must: 2},
+		{name: "safepoint", ours: pause, peer: "HotSpot 17", theirs: timeJava(runVM, "pause")},
+		{name: "frame/roots", ours: perFrame(rootsAt), peer: "HotSpot 17", theirs: perFrameIn(rootsVM, "roots"), must: 2},
+	}
+}
+
+// perFrame is the difference between a deep stack and a shallow one, which leaves
+// out what an operation costs however few frames there are.
+func perFrame(at func(depth int) side) side {
+	const shallow, more = 10, 5000
+	return func(l *lab) figure {
+		base := at(shallow)(l)
+		return at(shallow + more)(l).minus(base).per(more)
+	}
+}
+
+func traceAt(depth int) side {
+	return func(l *lab) figure { return l.timeTrace(l.newThread(abi.AMD64), depth) }
+}
+
+func (l *lab) timeTrace(t *nmethod.Thread, depth int) (f figure) {
+	l.calling(t, depth, func(t *nmethod.Thread) {
+		var trace guest.Trace
+		f = l.timeEach(func() { trace = must(t.AppendTrace(trace[:0])) })
+		frames := 0
+		for _, p := range trace {
+			if p.Method == descendName {
+				frames++
+			}
+		}
+		expect("the number of frames", frames, depth)
+	}).call()
+	return f
+}
+
+func rootsAt(depth int) side {
+	return func(l *lab) (f figure) {
+		var s *switches
+		s = l.calling(l.newThread(abi.AMD64), depth, func(t *nmethod.Thread) { f = l.timeRoots(t, s.task, depth+1) })
+		s.call()
+		return f
+	}
+}
+
+// timeRoots measures stopping the world and visiting its roots, of which each of
+// the frames has one: the task.
+func (l *lab) timeRoots(t *nmethod.Thread, k task, frames int) figure {
+	seen := 0
+	move := func(ref guest.Ref) guest.Ref {
+		if ref == k.ref.Ref() {
+			seen++
+		}
+		return ref
+	}
+	visit := func(w *nmethod.World) { w.VisitRoots(move) }
+	return l.timeEach(func() {
+		seen = 0
+		check(t.StopTheWorld(visit))
+		expect("the number of roots", seen, frames)
+	})
+}
+
+// deoptAt times from the invalidation of a stack's code to the return of its last frame.
+func deoptAt(depth int) side {
+	return func(l *lab) figure {
+		var (
+			code  *nmethod.Code
+			start time.Time
+			calls uint64
+		)
+		s := l.calling(l.newThread(abi.AMD64), depth, func(t *nmethod.Thread) {
+			start = time.Now()
+			check(t.Invalidate(code))
+		})
+		s.defineInterpreters()
+		f := l.timeWithin(func() time.Duration {
+			code = l.installOwn(s.t, descendName)
+			calls++
+			s.call()
+			return time.Since(start)
+		})
+		expect("the number of deoptimizations", s.t.Runtime().Stats().Deoptimizations[guest.Invalidated], calls*uint64(depth))
+		return f
+	}
+}
+
+// The method of programs/Spinner.java, and the layout of its argument.
+const (
+	spinName                     = "programs.Spinner.spin_(Lprograms/Spinner;)V"
+	turnsAt, stopAt, spinnerSize = 16, 24, 32
+)
+
+// pause times stopping and restarting a world in which another thread is in a compiled loop.
+func pause(l *lab) figure {
+	t := l.newThread(abi.AMD64)
+	spin, other := l.installOwn(t, spinName).Method(), must(t.Runtime().NewThread())
+	fields, spinner := l.newObject(spinnerSize)
+	ended := make(chan error, 1)
+	go func() {
+		_, err := other.Call(spin, spinner)
+		ended <- err
+	}()
+	l.closeLater(func() error {
+		fields[stopAt] = 1
+		return <-ended
+	})
+	turns := func() uint64 { return binary.LittleEndian.Uint64(fields[turnsAt:]) }
+	return l.timeWithin(func() time.Duration {
+		// A thread that had not yet gone on from the last pause would stop for nothing.
+		for seen := turns(); turns() == seen; runtime.Gosched() {
+			expect("the number of loops that have ended", len(ended), 0)
+		}
+		start := time.Now()
+		check(t.StopTheWorld(func(*nmethod.World) {}))
+		return time.Since(start)
+	})
+}
