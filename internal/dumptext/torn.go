@@ -21,7 +21,8 @@ type tornRow struct {
 
 // tear notes that the row at offset in d's stream may go on in a later line.
 func (p *parser) tear(d *Dump, offset int, start []byte) {
-	p.torn = tornRow{dump: d, offset: offset, start: append(p.torn.start[:0], start...)}
+	const longestRow = 128 // it is read again for each line that follows
+	p.torn = tornRow{dump: d, offset: offset, start: append(p.torn.start[:0], start[:min(len(start), longestRow)]...)}
 }
 
 // tearAfterAddress is tear for an address without its colon, if it is that of the next row.
