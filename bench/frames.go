@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/binary"
+	"fmt"
 	"runtime"
 	"time"
 
@@ -11,25 +12,29 @@ import (
 )
 
 func frameCases() []benchCase {
-	perFrameIn := func(peer javaPeer, what string) side {
-		return perFrame(func(depth int) side { return timeJava(peer, what, depth) })
-	}
+	// The depths suit HotSpot: its cost for a frame grows beyond them, and with
+	// fewer its root walk is lost in the rest of a collection.
 	return []benchCase{
-		{name: "frame/trace", ours: perFrame(traceAt), peer: "HotSpot 17", theirs: perFrameIn(runVM, "trace"), must: 2},
-		{name: "frame/deopt", ours: perFrame(deoptAt), peer: "HotSpot 17", theirs: perFrameIn(runVM, "deopt"), must: 2},
+		frameCase("trace", 1000, traceAt, runVM),
+		frameCase("deopt", 200, deoptAt, runVM),
 		{name: "safepoint", ours: pause, peer: "HotSpot 17", theirs: timeJava(runVM, "pause")},
-		{name: "frame/roots", ours: perFrame(rootsAt), peer: "HotSpot 17", theirs: perFrameIn(rootsVM, "roots"), must: 2},
+		frameCase("roots", 5000, rootsAt, rootsVM),
 	}
 }
 
-// perFrame is the difference between a deep stack and a shallow one, which leaves
-// out what an operation costs however few frames there are.
-func perFrame(at func(depth int) side) side {
-	const shallow, more = 10, 5000
-	return func(l *lab) figure {
-		base := at(shallow)(l)
-		return at(shallow + more)(l).minus(base).per(more)
+// frameCase compares the cost of one frame: the difference between a deep stack
+// and a shallow one, which leaves out what an operation costs however few there are.
+func frameCase(operation string, frames int, ours func(depth int) side, peer javaPeer) benchCase {
+	const shallow = 10
+	perFrame := func(at func(depth int) side) side {
+		return func(l *lab) figure {
+			f := at(shallow + frames)(l).minus(at(shallow)(l)).per(frames)
+			f.of = fmt.Sprint("each of ", frames)
+			return f
+		}
 	}
+	theirs := func(depth int) side { return timeJava(peer, operation, depth) }
+	return benchCase{name: "frame/" + operation, ours: perFrame(ours), peer: "HotSpot 17", theirs: perFrame(theirs), must: 2}
 }
 
 func traceAt(depth int) side {

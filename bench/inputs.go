@@ -10,6 +10,9 @@ import (
 // capturedDir holds Graal's code for programs/.
 const capturedDir = "captured"
 
+// generatedDir is a batch whose sources peers/run.sh compiles.
+const generatedDir = "../tools/differential/testdata/000035-000035/wide"
+
 // An input is a set of Graal's units, in both dialects.
 type input struct {
 	suffix           string // of the cases' names
@@ -20,7 +23,9 @@ type input struct {
 var (
 	jdkMethods = input{"", func(l *lab) string { return l.corpusDir }, "jdk-methods.jsonl*", "jdk-methods-25.jsonl*"}
 	ownUnits   = input{"/small", func(*lab) string { return capturedDir }, "units-17.jsonl*", "units-25.jsonl*"}
-	inputs     = []input{jdkMethods, ownUnits}
+	// generated is a random program of the differential test, dense with virtual objects and locks.
+	generated = input{"/generated", func(*lab) string { return generatedDir }, ownUnits.units17, ownUnits.units25}
+	inputs    = []input{jdkMethods, ownUnits, generated}
 )
 
 // path returns the input's file that matches a pattern.

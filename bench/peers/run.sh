@@ -38,7 +38,7 @@ case $1 in
     "$JDK25/bin/java" $internals -XX:+UseParallelGC -Xms1g -Xmx3g -XX:+AlwaysPreTouch -XX:-TieredCompilation -Xbatch \
       -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,LoomPeer::descend -cp "$classes" LoomPeer ;;
   serializer) with_jvmci 25 peers/StreamPeer.java "${streams[@]}" serialize ;;
-  installer) with_jvmci 17 peers/StreamPeer.java "${streams[@]}" install ;;
+  installer) with_jvmci 17 "peers/StreamPeer.java ../tools/differential/testdata/000035-000035/src/*.java" "${streams[@]}" install ;;
   run) run_captured ;;
   roots) run_captured -Xmn1m ;; # a small eden keeps the rest of a collection short
   *) echo "run.sh: no peer $1" >&2; exit 2 ;;
