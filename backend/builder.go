@@ -132,7 +132,7 @@ func (b *Builder) Unit() (*codestream.Unit, error) {
 		return nil, b.err
 	}
 	unit, code := b.unit, b.code
-	unit.Text = *b.text
+	unit.Text, code.Methods = *b.text, b.compiledMethods()
 	// Handlers are recorded late. HotSpot wants each before any call at its pc.
 	rank := func(s codestream.Site) int64 {
 		if s.Kind == codestream.SiteExceptionHandler {
@@ -147,6 +147,22 @@ func (b *Builder) Unit() (*codestream.Unit, error) {
 		return nil, fmt.Errorf("%s: %w", unit.Name, err)
 	}
 	return &unit, nil
+}
+
+// compiledMethods lists the method itself and those that its scopes say are inlined.
+func (b *Builder) compiledMethods() []uint64 {
+	methods := []uint64{b.code.Method}
+	for _, site := range b.code.Sites {
+		if site.Debug == nil {
+			continue
+		}
+		for _, scope := range site.Debug.Frames {
+			if !slices.Contains(methods, scope.Method) {
+				methods = append(methods, scope.Method)
+			}
+		}
+	}
+	return methods
 }
 
 // Comment attaches a remark, which listings show, to the next instruction.

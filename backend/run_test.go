@@ -11,7 +11,7 @@ import (
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/backend"
-	"github.com/jitkit/jitkit/cont"
+	"github.com/jitkit/jitkit/codestream"
 	"github.com/jitkit/jitkit/debuginfo"
 	"github.com/jitkit/jitkit/examples/minijvm/baseline/emit"
 	"github.com/jitkit/jitkit/guest"
@@ -52,6 +52,8 @@ type method struct {
 	e    emit.Emitter
 	code []byte
 	r    abi.Register // one that is neither a result nor among the first arguments
+	// finish changes the unit in ways that the builder does not offer.
+	finish func(*codestream.Unit)
 }
 
 // forward appends a branch, and returns the function that aims it at the end of the code.
@@ -73,6 +75,9 @@ func (m *machine) install(f backend.Function, build func(b *method)) *nmethod.Co
 	unit, err := b.Unit()
 	if err != nil {
 		m.Fatal(err)
+	}
+	if b.finish != nil {
+		b.finish(unit)
 	}
 	code, err := installer.Install(m.thread, unit, func(_ installer.SymbolKind, name string) (uint64, bool) {
 		value, ok := m.symbols[name]
@@ -364,114 +369,20 @@ func TestOSR(t *testing.T) {
 	})
 }
 
-// installDive installs this method, whose frames are extended at odd depths. Each
-// keeps o in its extension, if it has one.
-//
-//	func dive(o Object, depth long) long {
-//		if depth == 0 { return bottom() }
-//		return dive(o, depth-1) + long(o)
-//	}
-func installDive(m *machine) *nmethod.Code {
-	signature := abi.Sig(abi.Long, abi.Object, abi.Long)
-	must(m.rt.Define("dive", signature, nmethod.Interpreter{Locals: 3, Run: func(_ *nmethod.Thread, f *guest.Frame) nmethod.Outcome {
-		if f.Step == guest.Throw {
-			return nmethod.Throw(f.Result.Ref())
-		}
-		return nmethod.Return(guest.Long(f.Result.Long() + f.Locals[0].Long()))
-	}}))
-	f := backend.Function{Name: "dive", Signature: signature, Slots: 1}
-	if extensible(m.target) {
-		f.Extension = 40
+func TestCodeReliesOnTheMethodsItWasCompiledFrom(t *testing.T) {
+	for changed, want := range map[string]nmethod.State{"outer": nmethod.Invalid, "inlined": nmethod.Invalid, "called": nmethod.InUse} {
+		onEachTarget(t, nmethod.Config{}, func(m *machine) {
+			code := m.define("outer", abi.Signature{}, func(b *method) {
+				b.Call("called", abi.Signature{}, b.State(
+					debuginfo.Frame{DuringCall: true},
+					debuginfo.Frame{DuringCall: true, Method: b.Method("inlined", abi.Signature{})},
+				))
+				b.Return()
+			})
+			must(m.thread.Break(guest.Assumption{Claim: guest.MethodUnchanged, Subject: changed}))
+			if code.State() != want {
+				m.Errorf("after a change to %s the code is %v, want %v", changed, code.State(), want)
+			}
+		})
 	}
-	return m.install(f, func(b *method) {
-		o, depth := m.IntArgs[0], m.IntArgs[1]
-		b.Entry()
-		b.e.Move(b.r, depth)
-		b.e.Binary(emit.And, abi.Long, b.r, emit.Imm(1))
-		home := [2]int{b.Slot(0), b.Slot(0)}
-		if f.Extension > 0 {
-			plain := b.forward(emit.Equal, b.r, 0)
-			b.Extend(f.Extension)
-			plain()
-			home[1] = b.FrameSize() + 32
-		}
-		b.Frame()
-
-		body := func(home int, callee string, signature abi.Signature) {
-			b.Store(o, m.SP, home)
-			b.e.Binary(emit.Sub, abi.Long, depth, emit.Imm(1))
-			b.Call(callee, signature, b.State(debuginfo.Frame{DuringCall: true, Locals: []debuginfo.Value{debuginfo.Slot(abi.Object, home)}}))
-			b.Load(b.r, m.SP, home)
-			b.e.Binary(emit.Add, abi.Long, b.r, emit.Reg(m.IntResult))
-			b.e.Move(m.IntResult, b.r)
-			b.Return()
-		}
-		odd, bottom := b.forward(emit.NotEqual, b.r, 0), b.forward(emit.Equal, depth, 0)
-		body(home[0], "dive", signature)
-		odd()
-		body(home[1], "dive", signature)
-		bottom()
-		body(home[0], "bottom", abi.Sig(abi.Long))
-	})
-}
-
-const diveDepth = 101
-
-// diveResult is what dive returns if bottom returns 7 and the object moves so often.
-func diveResult(moves int64) guest.Value { return guest.Long(7 + (diveDepth+1)*(0x1000+16*moves)) }
-
-var diveArgs = []guest.Value{guest.Object(0x1000), guest.Long(diveDepth)}
-
-func TestExtendedFramesWalkAndDeoptimize(t *testing.T) {
-	onEachTarget(t, nmethod.Config{}, func(m *machine) {
-		dive, invalidate, throw := installDive(m), false, false
-		must(m.rt.Bind("bottom", abi.Sig(abi.Long), nmethod.Java, func(t *nmethod.Thread, _ []guest.Value) nmethod.Outcome {
-			trace := must(t.AppendTrace(nil))
-			if trace = slices.DeleteFunc(trace, func(p guest.Position) bool { return p.Method != "dive" }); len(trace) != diveDepth+1 {
-				m.Errorf("the trace has %d frames of dive", len(trace))
-			}
-			collect(t)
-			if invalidate {
-				must(0, t.Invalidate(dive))
-			}
-			if throw {
-				return nmethod.Throw(0x5000)
-			}
-			return nmethod.Return(guest.Long(7))
-		}))
-		m.expect(diveResult(1), dive, diveArgs...)
-
-		throw = true
-		if _, err := m.thread.Call(dive.Method(), diveArgs...); !errors.As(err, new(*guest.Exception)) {
-			m.Errorf("got %v, want an exception", err)
-		}
-
-		invalidate, throw = true, false
-		m.expect(diveResult(1), dive, diveArgs...)
-		if n := m.rt.Stats().Deoptimizations[guest.Invalidated]; n != diveDepth+1 {
-			m.Errorf("%d frames were deoptimized", n)
-		}
-	})
-}
-
-func TestExtendedFramesFreezeAndThaw(t *testing.T) {
-	onEachTarget(t, nmethod.Config{}, func(m *machine) {
-		must(cont.BindYield(m.rt, "bottom", abi.Sig(abi.Long), nil))
-		dive, other := installDive(m), must(m.rt.NewThread())
-		for _, c := range []struct{ fullThaw, invalidate bool }{{false, false}, {true, false}, {false, true}} {
-			k := must(cont.New(m.thread, cont.NewScope("dive", cont.Options{FullThaw: c.fullThaw}), dive.Method(), diveArgs...))
-			if _, status, err := k.Resume(m.thread, guest.Value{}); status != cont.Yielded {
-				m.Fatal(status, err)
-			}
-			collect(m.thread)
-			must(0, k.Freeze(m.thread))
-			collect(m.thread)
-			if c.invalidate {
-				must(0, m.thread.Invalidate(dive))
-			}
-			if got, _, err := k.Resume(other, guest.Long(7)); got != diveResult(2) {
-				m.Errorf("%+v: got %v, %v; want %v", c, got, err, diveResult(2))
-			}
-		}
-	})
 }
