@@ -15,35 +15,33 @@ import (
 // words of 8 bytes, aligned to 8, so they are the same on every host.
 type (
 	siginfo struct {
-		signal, errno, code, _ int32
-		address                uint64
+		Signal, Errno, Code, _ int32
+		Address                uint64
 	}
 	contextHead struct {
-		flags, link uint64
-		stack       [3]uint64
+		Flags, Link uint64
+		Stack       [3]uint64
 	}
 	contextAMD64 struct {
-		contextHead
-		r8to14             [7]uint64
-		r15, rdi, rsi, rbp uint64
-		rbx, rdx, rax, rcx uint64
-		rsp, rip           uint64
+		Head                                             contextHead
+		R8to14                                           [7]uint64
+		R15, RDI, RSI, RBP, RBX, RDX, RAX, RCX, RSP, RIP uint64
 	}
 	contextARM64 struct {
-		contextHead
-		mask                  [16]uint64
+		Head                  contextHead
+		Mask                  [16]uint64
 		_                     uint64 // aligns the rest to 16
-		faultAddress          uint64
-		x0to27                [28]uint64
-		x28, x29, x30, sp, pc uint64
+		FaultAddress          uint64
+		X0to27                [28]uint64
+		X28, X29, X30, SP, PC uint64
 	}
 	contextS390X struct {
-		contextHead
-		mask, pc uint64
-		r0to7    [8]uint64
-		r8       uint64
-		r9to13   [5]uint64
-		r14, r15 uint64
+		Head     contextHead
+		Mask, PC uint64
+		R0to7    [8]uint64
+		R8       uint64
+		R9to13   [5]uint64
+		R14, R15 uint64
 	}
 )
 
@@ -52,19 +50,19 @@ type (
 func TestKernelOffsetsInAssembly(t *testing.T) {
 	for goarch, want := range map[string]map[string]uintptr{
 		"amd64": {
-			"CONTEXT_R15": unsafe.Offsetof(contextAMD64{}.r15), "CONTEXT_RBP": unsafe.Offsetof(contextAMD64{}.rbp),
-			"CONTEXT_RSP": unsafe.Offsetof(contextAMD64{}.rsp), "CONTEXT_RIP": unsafe.Offsetof(contextAMD64{}.rip),
+			"CONTEXT_R15": unsafe.Offsetof(contextAMD64{}.R15), "CONTEXT_RBP": unsafe.Offsetof(contextAMD64{}.RBP),
+			"CONTEXT_RSP": unsafe.Offsetof(contextAMD64{}.RSP), "CONTEXT_RIP": unsafe.Offsetof(contextAMD64{}.RIP),
 		},
 		"arm64": {
-			"CONTEXT_X28": unsafe.Offsetof(contextARM64{}.x28), "CONTEXT_X29": unsafe.Offsetof(contextARM64{}.x29),
-			"CONTEXT_SP": unsafe.Offsetof(contextARM64{}.sp), "CONTEXT_PC": unsafe.Offsetof(contextARM64{}.pc),
+			"CONTEXT_X28": unsafe.Offsetof(contextARM64{}.X28), "CONTEXT_X29": unsafe.Offsetof(contextARM64{}.X29),
+			"CONTEXT_SP": unsafe.Offsetof(contextARM64{}.SP), "CONTEXT_PC": unsafe.Offsetof(contextARM64{}.PC),
 		},
 		"s390x": {
-			"CONTEXT_PC": unsafe.Offsetof(contextS390X{}.pc), "CONTEXT_R8": unsafe.Offsetof(contextS390X{}.r8),
-			"CONTEXT_R14": unsafe.Offsetof(contextS390X{}.r14),
+			"CONTEXT_PC": unsafe.Offsetof(contextS390X{}.PC), "CONTEXT_R8": unsafe.Offsetof(contextS390X{}.R8),
+			"CONTEXT_R14": unsafe.Offsetof(contextS390X{}.R14),
 		},
 	} {
-		want["INFO_CODE"], want["INFO_ADDRESS"] = unsafe.Offsetof(siginfo{}.code), unsafe.Offsetof(siginfo{}.address)
+		want["INFO_CODE"], want["INFO_ADDRESS"] = unsafe.Offsetof(siginfo{}.Code), unsafe.Offsetof(siginfo{}.Address)
 		source, err := os.ReadFile("native_linux_" + goarch + ".s")
 		if err != nil {
 			t.Fatal(err)

@@ -9,10 +9,14 @@ package sys
 func Run(s *State, h Handler)
 
 // callback is where stubs enter Go. It stands in Run's place on Go's stack.
+//
+//lint:ignore U1000 it is written in assembly, and only stubs go there
 func callback(s *State, h Handler)
 
 // stopped is called by callback. Its prologue is where Go's scheduler and
 // collector get their turn.
+//
+//lint:ignore U1000 assembly calls it
 func stopped(h Handler) { h.Stopped() }
 
 // addresses returns where stubs go for callback, and the signal handler's entry.
