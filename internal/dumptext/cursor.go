@@ -87,6 +87,14 @@ func (c *cursor) count() int {
 // bytes fills row from pairs of hex digits.
 func (c *cursor) bytes(row []byte) bool {
 	s := c.rest
+	for len(row) >= 2 && len(s) >= 5 && s[0] == ' ' { // a group as HotSpot prints it
+		d0, d1, d2, d3 := hexValues[s[1]], hexValues[s[2]], hexValues[s[3]], hexValues[s[4]]
+		if d0|d1|d2|d3 == notHex {
+			break
+		}
+		row[0], row[1] = d0<<4|d1, d2<<4|d3
+		row, s = row[2:], s[5:]
+	}
 	for i := range row {
 		if len(s) > 0 && s[0] == ' ' {
 			s = s[1:]
