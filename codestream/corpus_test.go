@@ -17,7 +17,7 @@ func TestStoredStreamsRoundTrip(t *testing.T) { roundTripFiles(t, corpus.Builtin
 func TestCorpusRoundTrip(t *testing.T)        { roundTripFiles(t, corpus.Need(t)) }
 
 func roundTripFiles(t *testing.T, c corpus.Corpus) {
-	for _, file := range c.Files(corpus.Edge, corpus.JDKMethods, corpus.Programs) {
+	for _, file := range c.Files(append(corpus.Compiled(), corpus.Edge)...) {
 		t.Run(file, func(t *testing.T) {
 			t.Parallel()
 			var w codestream.Writer

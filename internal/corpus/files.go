@@ -32,6 +32,14 @@ const (
 	Programs   = "run/*/units-*.jsonl*" // Graal's code for runnable programs
 )
 
+// Compiled returns the patterns for all of Graal's code, or under -short for its small part.
+func Compiled() []string {
+	if testing.Short() {
+		return []string{Programs}
+	}
+	return []string{JDKMethods, Programs}
+}
+
 //go:embed testdata
 var builtin embed.FS
 

@@ -153,7 +153,7 @@ func TestSamplesPass(t *testing.T) {
 
 func TestCorpusPasses(t *testing.T) {
 	var v flow.Verifier
-	for _, e := range corpus.Need(t).Load(t, corpus.JDKMethods, corpus.Programs) {
+	for _, e := range corpus.Need(t).Load(t, corpus.Compiled()...) {
 		expectNoErrors(t, &v, e.Unit)
 	}
 }

@@ -107,7 +107,7 @@ func TestReadErrorIsReported(t *testing.T) {
 }
 
 func TestCorpusFormatsComeFromTheBytes(t *testing.T) {
-	for _, e := range corpus.Need(t).Load(t, corpus.JDKMethods, corpus.Programs) {
+	for _, e := range corpus.Need(t).Load(t, corpus.Compiled()...) {
 		expectFormats(t, e.Unit.Stream, source.Options{}, e.Unit.Format)
 	}
 }
