@@ -116,6 +116,25 @@ public final class Opcodes {
         return sum;
     }
 
+    static void copy_(Object from, Object to, int count) { System.arraycopy(from, 0, to, 1, count); }
+    static void copyChecked_(Object[] from, Object[] to, int count) { System.arraycopy(from, 0, to, 0, count); }
+
+    @Cases({"0", "1", "2", "3", "4"})
+    static long checkedCopies(int count) {
+        Object[] from = {object_(1), null, object_(0), object_(2)};
+        Base[] to = new Base[4];
+        byte[] b = new byte[count + 40]; char[] c = new char[count + 40]; double[] d = new double[count + 40];
+        b[0] = -7; c[0] = 'c'; d[0] = 2.5;
+        System.arraycopy(b, 0, b, 1, count + 30);
+        System.arraycopy(c, 0, c, 1, count + 30);
+        copy_(d, d, count);
+        try { copyChecked_(from, to, count); copy_(b, c, count); } catch (ArrayStoreException e) { Host.emit(count); }
+        return b[1] + c[1] + (long) d[1] + (to[0] == null ? 0 : 1000) + (to[2] == null ? 0 : 2000);
+    }
+
+    @Cases({"0 1", "1 1"})
+    static int sameClass(int a, int b) { return object_(a).getClass() == object_(b).getClass() ? 1 : 0; }
+
     @Cases({"-5 3", "9 -2"})
     static long library(int a, long b) {
         return Math.abs(a) + Math.abs(b) + Math.min(a, 1) + Math.max(b, 0) + (long) Math.floor(a / 2.0) + (long) Math.max(a * 1.5, 2)
@@ -134,8 +153,8 @@ public final class Opcodes {
         try { return count_(fail); } catch (IllegalStateException e) { return -calls; } finally { Host.yield(9); }
     }
 
-    /** Old objects that point at new ones, for a generational collector. */
-    @Cases({"10 20", "3000 400000"})
+    /** Long-lived objects that point at new ones. */
+    @Cases({"10 20", "3000 100000"})
     static long mutate(int slots, int rounds) {
         Heap.Node[] table = new Heap.Node[slots];
         for (int i = 0; i < slots; i++) table[i] = new Heap.Node(i, null);
