@@ -26,9 +26,9 @@ var (
 	rootsVM    = javaPeer{"roots", "JDK17"}
 )
 
-// jvm is a running peer. peers/Peer.java describes what it is asked. It times
+// javaProcess is a running peer. peers/Peer.java describes what it is asked. It times
 // single batches, so that both sides are sampled by the same code.
-type jvm struct {
+type javaProcess struct {
 	peer     javaPeer
 	process  *exec.Cmd
 	requests io.WriteCloser
@@ -36,7 +36,7 @@ type jvm struct {
 }
 
 // open has a peer set up a case. The JVM stays, warm and idle, until another is needed.
-func (l *lab) open(peer javaPeer, what ...any) *jvm {
+func (l *lab) open(peer javaPeer, what ...any) *javaProcess {
 	if os.Getenv(peer.jdk) == "" {
 		skip("$%s is not set", peer.jdk)
 	}
@@ -45,7 +45,7 @@ func (l *lab) open(peer javaPeer, what ...any) *jvm {
 		process := exec.Command("bash", "peers/run.sh", peer.name)
 		process.Env = append(os.Environ(), "BUILD="+cmp.Or(os.Getenv("BUILD"), l.scratch()))
 		process.Stderr = os.Stderr
-		j := &jvm{peer, process, must(process.StdinPipe()), bufio.NewReader(must(process.StdoutPipe()))}
+		j := &javaProcess{peer, process, must(process.StdinPipe()), bufio.NewReader(must(process.StdoutPipe()))}
 		check(process.Start())
 		l.jvm = j
 	}
@@ -54,7 +54,7 @@ func (l *lab) open(peer javaPeer, what ...any) *jvm {
 }
 
 // ask sends a request and returns the words of the answer.
-func (j *jvm) ask(request ...any) []string {
+func (j *javaProcess) ask(request ...any) []string {
 	line := make([]string, len(request))
 	for i, word := range request {
 		line[i] = fmt.Sprint(word)
@@ -73,7 +73,7 @@ func (j *jvm) ask(request ...any) []string {
 	}
 }
 
-func (j *jvm) stop() {
+func (j *javaProcess) stop() {
 	if j != nil && j.process != nil {
 		j.requests.Close()
 		j.process.Wait() // a failure has shown as a missing answer

@@ -44,7 +44,7 @@ type lab struct {
 	rounds     int // that share the budget of the current case
 	scratchDir string
 	entries    map[string][]*corpus.Entry
-	jvm        *jvm
+	jvm        *javaProcess
 	cleanups   []func() error
 }
 

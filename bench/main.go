@@ -87,6 +87,6 @@ func run() int {
 func allCases() []benchCase {
 	return slices.Concat(
 		streamCases(), installCases(), callCases(), contCases(), pullCases(),
-		frameCases(), snapshotCases(), csdumpCases(), growthCases(),
+		workloadCases(), frameCases(), snapshotCases(), csdumpCases(), growthCases(),
 	)
 }
