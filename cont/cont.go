@@ -7,7 +7,6 @@
 package cont
 
 import (
-	"fmt"
 	"iter"
 
 	"github.com/jitkit/jitkit/guest"
@@ -22,26 +21,19 @@ type Continuation vm.Cont
 func (c *Continuation) vm() *vm.Cont { return (*vm.Cont)(c) }
 
 // Status is a continuation's stage of life.
-type Status uint32
+type Status = guest.Status
 
 // The statuses. The first three can be resumed.
 const (
-	Unstarted = Status(vm.StatusNew)
-	Yielded   = Status(vm.StatusYielded)
-	Preempted = Status(vm.StatusPreempted)
+	Unstarted = guest.Unstarted
+	Yielded   = guest.Yielded
+	Preempted = guest.Preempted
 	// Nested is suspended inside another continuation, and goes on when that does.
-	Nested  = Status(vm.StatusNested)
-	Running = Status(vm.StatusRunning)
+	Nested  = guest.Nested
+	Running = guest.Running
 	// Done has returned, failed or been closed.
-	Done = Status(vm.StatusDone)
+	Done = guest.Done
 )
-
-func (s Status) String() string {
-	if s > Done {
-		return fmt.Sprintf("status(%d)", uint32(s))
-	}
-	return [...]string{"unstarted", "yielded", "preempted", "nested", "running", "done"}[s]
-}
 
 // New returns a continuation that will call m when it is first resumed. scope may be nil.
 func New(t *nmethod.Thread, scope *Scope, m *nmethod.Method, args ...guest.Value) (*Continuation, error) {
@@ -59,15 +51,14 @@ func New(t *nmethod.Thread, scope *Scope, m *nmethod.Method, args ...guest.Value
 // The errors are those of [nmethod.Thread.Call], which leave c [Done], and those
 // for a continuation that cannot be resumed, which leave it as it was.
 func (c *Continuation) Resume(t *nmethod.Thread, v guest.Value) (guest.Value, Status, error) {
-	v, status, err := (*vm.Thread)(t).Resume(c.vm(), vm.Return(v))
-	return v, Status(status), err
+	// This must inline: after a deep yield, the CPU mispredicts the return of each Go frame.
+	return (*vm.Thread)(t).Resume((*vm.Cont)(c), v)
 }
 
 // Throw is Resume with an exception in place of a result, so that c's handlers
 // and finally blocks run.
 func (c *Continuation) Throw(t *nmethod.Thread, exception guest.Ref) (guest.Value, Status, error) {
-	v, status, err := (*vm.Thread)(t).Resume(c.vm(), vm.Throw(exception))
-	return v, Status(status), err
+	return (*vm.Thread)(t).Throw(c.vm(), exception)
 }
 
 // Close ends a suspended continuation without running any more of it. Locks that
@@ -94,7 +85,7 @@ func (c *Continuation) Values(t *nmethod.Thread) (values iter.Seq[guest.Value], 
 }
 
 // Status returns c's stage of life.
-func (c *Continuation) Status() Status { return Status(c.vm().Status()) }
+func (c *Continuation) Status() Status { return c.vm().Status() }
 
 // Scope returns the scope that c was made with.
 func (c *Continuation) Scope() *Scope { return (*Scope)(c.vm().Scope()) }

@@ -161,7 +161,7 @@ func (s *snapshot) readCont(r *envelope.Reader) (c savedCont) {
 	r.Tuple(8)
 	c.scope = r.Text()
 	c.method = int(r.IntIn(0, int64(len(s.methods)-1)))
-	c.Status = vm.Status(r.IntIn(int64(Unstarted), int64(Nested)))
+	c.Status = Status(r.IntIn(int64(Unstarted), int64(Nested)))
 	c.parent = int(r.IntIn(-1, math.MaxInt32))
 	if awaited := r.IntIn(awaitsAny, math.MaxUint8); awaited == awaitsAny {
 		c.AnyKind = true
@@ -180,8 +180,8 @@ func (s *snapshot) readCont(r *envelope.Reader) (c savedCont) {
 			r.Fail("%v refers to nothing", v)
 		}
 	})
-	if unstarted := Status(c.Status) == Unstarted; unstarted && len(c.Frames) > 0 || !unstarted && len(c.Values) > 1 {
-		r.Fail("a continuation that is %v has %d frames and %d values", Status(c.Status), len(c.Frames), len(c.Values))
+	if unstarted := c.Status == Unstarted; unstarted && len(c.Frames) > 0 || !unstarted && len(c.Values) > 1 {
+		r.Fail("a continuation that is %v has %d frames and %d values", c.Status, len(c.Frames), len(c.Values))
 	}
 	return c
 }
@@ -232,10 +232,10 @@ func (s *snapshot) checkNesting(r *envelope.Reader) {
 	hasChild := make([]bool, len(s.conts))
 	for i, c := range s.conts {
 		switch {
-		case (c.parent >= 0) != (Status(c.Status) == Nested):
-			r.Fail("continuation %d is %v, and its parent is %d", i, Status(c.Status), c.parent)
+		case (c.parent >= 0) != (c.Status == Nested):
+			r.Fail("continuation %d is %v, and its parent is %d", i, c.Status, c.parent)
 		case c.parent < 0:
-		case c.parent >= len(s.conts) || hasChild[c.parent] || Status(s.conts[c.parent].Status) == Unstarted:
+		case c.parent >= len(s.conts) || hasChild[c.parent] || s.conts[c.parent].Status == Unstarted:
 			r.Fail("continuation %d cannot be suspended in %d", i, c.parent)
 		default:
 			hasChild[c.parent] = true

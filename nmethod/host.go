@@ -3,6 +3,7 @@ package nmethod
 import (
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/internal/sys"
 	"github.com/jitkit/jitkit/internal/vm"
 )
 
@@ -31,11 +32,7 @@ const (
 // Bind makes f the method with the given name, for good. Both calls and foreign
 // calls link to it by that name; for a foreign call, bind before installing.
 func (rt *Runtime) Bind(name string, sig abi.Signature, convention Convention, f HostFunc) (*Method, error) {
-	var host vm.HostFunc
-	if f != nil {
-		host = func(t *vm.Thread, args []guest.Value) vm.Outcome { return vm.Outcome(f((*Thread)(t), args)) }
-	}
-	m, err := rt.vm().Bind(name, sig, vm.Convention(convention), host)
+	m, err := rt.vm().Bind(name, sig, vm.Convention(convention), sys.Recast[vm.HostFunc](f))
 	return (*Method)(m), err
 }
 
@@ -56,11 +53,8 @@ type Interpreter struct {
 
 // Define gives the method with the given name an interpreter.
 func (rt *Runtime) Define(name string, sig abi.Signature, in Interpreter) (*Method, error) {
-	internal := vm.Interpreter{Locals: in.Locals, Fingerprint: in.Fingerprint}
-	if in.Run != nil {
-		internal.Run = func(t *vm.Thread, f *guest.Frame) vm.Outcome { return vm.Outcome(in.Run((*Thread)(t), f)) }
-	}
-	m, err := rt.vm().Define(name, sig, internal)
+	run := sys.Recast[func(*vm.Thread, *guest.Frame) vm.Outcome](in.Run)
+	m, err := rt.vm().Define(name, sig, vm.Interpreter{Locals: in.Locals, Fingerprint: in.Fingerprint, Run: run})
 	return (*Method)(m), err
 }
 

@@ -24,7 +24,7 @@ func (t *Thread) vm() *vm.Thread { return (*vm.Thread)(t) }
 // context's error, or what a host function failed with. A callback's panic goes
 // on through Call. After any of these the thread is as good as before.
 func (t *Thread) Call(m *Method, args ...guest.Value) (guest.Value, error) {
-	return t.vm().Call(m.vm(), args)
+	return (*vm.Thread)(t).Call((*vm.Method)(m), args) // so written that it inlines
 }
 
 // Close returns the thread's mappings. Continuations that are parked on it live on.

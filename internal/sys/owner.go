@@ -10,28 +10,23 @@ import (
 // it knows by the address of its stack. Any other claimant revokes the bias with
 // a Fence, and the next bias takes twice as long to earn.
 type Owner struct {
-	bias atomic.Pointer[bias]
+	bias atomic.Pointer[Bias]
 	held uint32 // the lock when there is no bias, and the guard of the fields below
 
+	flag             *uint32 // the one that the holder has set
 	last             uintptr
 	streak, patience int
 }
 
-// bias has a flag of its own, so that a goroutine which loses the bias halfway
-// through a claim spoils no later one.
-type bias struct {
+// Bias has a flag of its own, so that a goroutine which loses the bias halfway
+// through a claim spoils no later one. Where there is one, Announce is a plain store.
+//
+// The fastest paths take the first steps of Claim themselves, since the compiler
+// turns only such nested conditions into straight code.
+type Bias struct {
 	token uintptr
 	held  uint32
 }
-
-// Claim is the proof of a successful claim.
-type Claim struct{ held *uint32 }
-
-// Held reports whether the claim succeeded.
-func (c Claim) Held() bool { return c.held != nil }
-
-// Release ends the claim.
-func (c Claim) Release() { Release(c.held, 0) }
 
 // Token identifies the calling goroutine for as long as its stack stays put.
 // Goroutine stacks are whole, aligned multiples of 2 KiB, so no two share a token.
@@ -40,22 +35,28 @@ func Token() uintptr {
 	return uintptr(unsafe.Pointer(&local)) >> 11
 }
 
-// ClaimBiased is the fast way to claim. If it fails, Claim may yet succeed.
-func (o *Owner) ClaimBiased(token uintptr) Claim {
-	if b := o.bias.Load(); b != nil && b.token == token && b.held == 0 {
-		b.held = 1 // Announce, since there is a bias only where that is a plain store
-		if o.bias.Load() == b {
-			return Claim{&b.held}
-		}
-		b.held = 0
-	}
-	return Claim{}
+// Bias returns the current bias, or nil.
+func (o *Owner) Bias() *Bias { return o.bias.Load() }
+
+// FreeFor reports whether b is to the given goroutine, which does not hold it.
+func (b *Bias) FreeFor(token uintptr) bool {
+	return plainStores && b != nil && b.token == token && b.held == 0
 }
 
+// Hold and Release set and clear b's flag.
+func (b *Bias) Hold()    { b.held = 1 }
+func (b *Bias) Release() { b.held = 0 }
+
 // Claim takes the lock unless it is held.
-func (o *Owner) Claim(token uintptr) Claim {
+func (o *Owner) Claim(token uintptr) bool {
+	if b := o.Bias(); b.FreeFor(token) {
+		if b.Hold(); o.Bias() == b {
+			return true
+		}
+		b.Release()
+	}
 	if !atomic.CompareAndSwapUint32(&o.held, 0, 1) {
-		return Claim{}
+		return false
 	}
 	if b := o.bias.Load(); b != nil {
 		o.bias.Store(nil)
@@ -63,7 +64,7 @@ func (o *Owner) Claim(token uintptr) Claim {
 		if atomic.LoadUint32(&b.held) != 0 {
 			o.bias.Store(b)
 			Release(&o.held, 0)
-			return Claim{}
+			return false
 		}
 		o.patience = min(2*o.patience+minStreak, maxStreak)
 	}
@@ -71,13 +72,18 @@ func (o *Owner) Claim(token uintptr) Claim {
 		o.last, o.streak = token, 0
 	}
 	if o.streak++; !asymmetric || o.streak < minStreak+o.patience {
-		return Claim{&o.held}
+		o.flag = &o.held
+		return true
 	}
-	b := &bias{token: token, held: 1}
+	b := &Bias{token: token, held: 1}
+	o.flag = &b.held
 	o.bias.Store(b)
 	Release(&o.held, 0)
-	return Claim{&b.held}
+	return true
 }
+
+// Release ends a claim.
+func (o *Owner) Release() { Release(o.flag, 0) }
 
 // The claims in a row that earn a bias. A revocation costs as much as a few hundred.
 const minStreak, maxStreak = 256, 1 << 16

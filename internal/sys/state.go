@@ -1,15 +1,23 @@
 package sys
 
-import "github.com/jitkit/jitkit/abi"
+import (
+	"unsafe"
+
+	"github.com/jitkit/jitkit/abi"
+)
 
 // Registers is where stubs keep a thread's registers while Go code runs.
 type Registers struct {
+	General [32]uint64
 	// Vector holds each floating-point register as a store of its full width
 	// leaves it, so a float or a double is in the first bytes on any host.
-	Vector  [32][8]uint64
-	General [32]uint64
-	Mask    [8]uint64 // AVX-512's k registers
+	Vector [32][8]uint64
+	Mask   [8]uint64 // AVX-512's k registers
 }
+
+// Word returns the 8 bytes at offset 8*i, with no bounds to check. They reach
+// every register that passes an argument or a result.
+func (r *Registers) Word(i uint8) *uint64 { return &(*[256]uint64)(unsafe.Pointer(r))[i] }
 
 // State is the block, outside Go's heap, that the thread register points at.
 // Stubs, the signal handler and the portable loop all know its layout.

@@ -112,7 +112,11 @@ func (rt *Runtime) implement(name string, sig abi.Signature, b *body) (*Method, 
 		leafStub = stub
 	case b.host != nil:
 		var leafErr error
-		stub, err = rt.writeMethodStub(m, b, eventEnter)
+		e := eventHost
+		if b.preserving || m.stackBytes > 0 {
+			e = eventEnter
+		}
+		stub, err = rt.writeMethodStub(m, b, e)
 		leafStub, leafErr = rt.writeMethodStub(m, b, eventEnterLeaf)
 		err = errors.Join(err, leafErr)
 	}

@@ -12,46 +12,59 @@ import (
 const nativeSize = 2 * recordBytes
 
 // Call runs m to its end.
+//
+// Call, Resume and Stopped each start with a shortcut for the common case. It
+// calls nothing but the guest and takes hardly a branch, since either costs a
+// tenth of the whole. The general case follows, and would do for all.
 func (t *Thread) Call(m *Method, args []guest.Value) (guest.Value, error) {
+	token, machine := sys.Token(), t.machine
+	if bias := t.owner.Bias(); bias.FreeFor(token) && t.ready && m != nil && m.rt == machine.rt && len(args) == len(m.params) {
+		if bias.Hold(); t.owner.Bias() == bias {
+			machine.presence = working
+			if code := m.code.Load(); machine.requests.Load() == 0 && code != nil && m.callStub != 0 {
+				state, params, wrong := machine.state, m.params[:len(args)], abi.Void
+				state.PC, state.Next = code.entry, m.callStub
+				for i := range args {
+					wrong |= args[i].Kind ^ params[i].kind
+					params[i].store(state, args[i].Bits)
+				}
+				if wrong == 0 {
+					if sys.Run(state, t); state.Event == eventFinished && machine.stack.level == 0 {
+						v := m.resultSlot.load(state)
+						machine.presence = t.afterwards
+						bias.Release()
+						return v, nil
+					}
+					t.called = m.result
+					return t.end(t.drive())
+				}
+			}
+			machine.presence = t.afterwards
+		}
+		bias.Release()
+	}
+	return t.call(token, m, args)
+}
+
+func (t *Thread) call(token uintptr, m *Method, args []guest.Value) (guest.Value, error) {
 	if m == nil || m.rt != t.rt || !m.accepts(args) {
 		return guest.Value{}, t.rt.checkCall(m, args)
 	}
-	if err := t.begin(); err != nil {
+	if err := t.begin(token); err != nil {
 		return guest.Value{}, err
 	}
-	if t.stack.memory == nil {
-		if err := t.mapRoot(); err != nil {
-			return t.end(guest.Value{}, err)
-		}
-	}
-	t.called = m
-	if t.startCall(m, args) {
+	t.called = m.result
+	if code := m.code.Load(); code == nil || m.callStub == 0 {
+		t.callee, t.args = m, append(t.args[:0], args...)
+		t.first, t.state.Event = Outcome{op: opCall}, eventStart
+	} else {
+		t.placeArguments(m.params, args)
+		t.state.PC, t.state.Next = code.entry, m.callStub
 		if t.run(); t.state.Event == eventFinished && t.stack == t.base {
 			return t.end(t.result(m.result), nil)
 		}
 	}
 	return t.end(t.drive())
-}
-
-func (t *Thread) mapRoot() error {
-	err := t.mapStack(&t.root)
-	t.switchTo(&t.root, origin)
-	return err
-}
-
-// startCall prepares a call of m from the bottom of a stack or from a native
-// frame. It reports whether machine code can start at once, with no step in Go.
-func (t *Thread) startCall(m *Method, args []guest.Value) bool {
-	if code := m.code.Load(); code != nil && m.stackBytes == 0 {
-		for i, s := range m.params {
-			s.store(t.registers, args[i].Bits)
-		}
-		t.state.PC, t.state.Next = code.entry, t.rt.stubs.call
-		return true
-	}
-	t.callee, t.args = m, append(t.args[:0], args...)
-	t.first, t.state.Event = Outcome{op: opCall}, eventStart
-	return false
 }
 
 // run runs machine code until it finishes, yields or is told to leave.
@@ -76,23 +89,16 @@ func (t *Thread) drive() (guest.Value, error) {
 }
 
 // begin starts an activation.
-func (t *Thread) begin() error {
-	if err := t.enter(); err != nil {
+func (t *Thread) begin(token uintptr) error {
+	if err := t.enterAs(token); err != nil || t.ready && t.requests.Load() == 0 {
 		return err
 	}
-	if t.requests.Load() != 0 || t.outer != nil {
-		return t.beginSlowly()
-	}
-	return nil
-}
-
-func (t *Thread) beginSlowly() error {
 	if t.requests.Load() != 0 {
 		t.arm() // a request that came while the thread was detached armed nothing
 	}
 	err := t.cancelled()
-	if err == nil && t.outer != nil {
-		err = t.pushNative()
+	if err == nil {
+		err = t.pushBase()
 	}
 	if err != nil {
 		t.exit()
@@ -100,12 +106,18 @@ func (t *Thread) beginSlowly() error {
 	return err
 }
 
-// pushNative puts a native frame on top of the outer activation's frames.
-func (t *Thread) pushNative() error {
+// pushBase gives an activation its base: the bottom of the first stack, or a
+// native frame on top of the outer activation's frames.
+func (t *Thread) pushBase() error {
 	if t.stack.memory == nil {
-		if err := t.mapRoot(); err != nil {
+		if err := t.mapStack(&t.root); err != nil {
 			return err
 		}
+		t.switchTo(&t.root, origin)
+	}
+	if t.outer == nil {
+		t.ready = t.native
+		return nil
 	}
 	outer := t.outer
 	if t.depth > maxNesting || !t.hasRoom(spillSize+nativeSize) {

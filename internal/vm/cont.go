@@ -38,26 +38,15 @@ func (s *Scope) get() *ScopeSettings {
 // Name returns the scope's name.
 func (s *Scope) Name() string { return s.get().Name }
 
-// Status is a continuation's stage of life.
-type Status uint32
-
-// The statuses, as in cont, and the one that is never shown.
 const (
-	StatusNew Status = iota
-	StatusYielded
-	StatusPreempted
-	StatusNested
-	StatusRunning
-	StatusDone
-	// statusBorrowed is added for the short while that a thread copies or reads a parked one.
-	statusBorrowed Status = 8
-
+	// borrowed is added to a status for the short while that a thread copies or reads a parked continuation.
+	borrowed guest.Status = 8
 	// The bits above these number the thread of a running continuation.
 	statusBits = 4
 )
 
-func (s Status) resumable() bool { return s <= StatusPreempted }
-func (s Status) parked() bool    { return s <= StatusNested }
+func resumable(s guest.Status) bool { return s <= guest.Preempted }
+func parked(s guest.Status) bool    { return s <= guest.Nested }
 
 // Cont is a continuation. Whoever changes status to running, or borrows it, has the other fields.
 type Cont struct {
@@ -72,7 +61,6 @@ type Cont struct {
 	// top frame gets if it was preempted.
 	valueKind  abi.Kind
 	expect     abi.Kind // the kind that its yield returns
-	direct     bool     // compiled code made the yield, and can be jumped back into
 	registered bool     // it is in Runtime.parked
 	eager      uint8    // how many more thaws are to take everything
 	valueBits  uint64
@@ -111,21 +99,26 @@ func (k *Cont) value() guest.Value { return guest.Value{Kind: k.valueKind, Bits:
 func (k *Cont) setValue(v guest.Value) { k.valueKind, k.valueBits = v.Kind, v.Bits }
 
 // Status returns the continuation's stage of life.
-func (k *Cont) Status() Status { return Status(atomic.LoadUint32(&k.status)) & (statusBorrowed - 1) }
+func (k *Cont) Status() guest.Status {
+	if k == nil {
+		return guest.Done
+	}
+	return guest.Status(atomic.LoadUint32(&k.status)) & (borrowed - 1)
+}
 
 // Scope returns the continuation's scope.
 func (k *Cont) Scope() *Scope { return k.scope }
 
 // release hands the continuation, and all that was written to it, to whoever claims it next.
-func (k *Cont) release(s Status) { sys.Release(&k.status, uint32(s)) }
+func (k *Cont) release(s guest.Status) { sys.Release(&k.status, uint32(s)) }
 
 // claim replaces a status that allowed accepts with the one that next gives, and
 // returns the old one. It waits for a borrower.
-func (k *Cont) claim(allowed func(Status) bool, next func(Status) Status) (Status, error) {
+func (k *Cont) claim(allowed func(guest.Status) bool, next func(guest.Status) guest.Status) (guest.Status, error) {
 	for tries := 0; ; tries++ {
-		old := Status(atomic.LoadUint32(&k.status))
+		old := guest.Status(atomic.LoadUint32(&k.status))
 		switch status := old & (1<<statusBits - 1); {
-		case status&statusBorrowed != 0:
+		case status&borrowed != 0:
 			backOff(tries)
 		case !allowed(status):
 			return status, statusError(status)
@@ -136,22 +129,20 @@ func (k *Cont) claim(allowed func(Status) bool, next func(Status) Status) (Statu
 }
 
 // borrow claims a parked continuation until it is released with the returned status.
-func (k *Cont) borrow() (Status, error) {
-	return k.claim(Status.parked, func(s Status) Status { return s | statusBorrowed })
+func (k *Cont) borrow() (guest.Status, error) {
+	return k.claim(parked, func(s guest.Status) guest.Status { return s | borrowed })
 }
-
-func (m *machine) runningStatus() Status { return StatusRunning | Status(m.id)<<statusBits }
 
 // take claims a continuation for m to run.
-func (m *machine) take(k *Cont, allowed func(Status) bool) (Status, error) {
-	return k.claim(allowed, func(Status) Status { return m.runningStatus() })
+func (m *machine) take(k *Cont, allowed func(guest.Status) bool) (guest.Status, error) {
+	return k.claim(allowed, func(guest.Status) guest.Status { return guest.Status(m.running) })
 }
 
-func statusError(s Status) error {
+func statusError(s guest.Status) error {
 	switch s {
-	case StatusRunning:
+	case guest.Running:
 		return guest.ErrRunning
-	case StatusNested:
+	case guest.Nested:
 		return guest.ErrNested
 	}
 	return guest.ErrFinished
@@ -197,7 +188,7 @@ func (k *Cont) appendArguments(args []guest.Value) []guest.Value {
 func (k *Cont) finish() {
 	k.stack, k.frozen, k.rare, k.sp = nil, nil, nil, origin
 	k.setValue(guest.Value{})
-	k.release(StatusDone)
+	k.release(guest.Done)
 }
 
 func (t *Thread) checkCont(k *Cont) error {
@@ -213,7 +204,7 @@ func (t *Thread) CloseCont(k *Cont) error {
 		return err
 	}
 	return t.withCallbacks(func() error {
-		if _, err := t.take(k, Status.resumable); err != nil {
+		if _, err := t.take(k, resumable); err != nil {
 			return err
 		}
 		var owners []guest.Value
@@ -230,7 +221,7 @@ func (t *Thread) CloseCont(k *Cont) error {
 				k.stack.vacated.Store(true)
 			}
 			if k.finish(); child != nil {
-				_, _ = t.take(child, Status.parked) // only its parent can end or resume it
+				_, _ = t.take(child, parked) // only its parent can end or resume it
 			}
 			k = child
 		}
@@ -241,8 +232,8 @@ func (t *Thread) CloseCont(k *Cont) error {
 
 // Preempt asks a running continuation to suspend at its next poll, and reports whether it was running.
 func (k *Cont) Preempt() bool {
-	status := Status(atomic.LoadUint32(&k.status))
-	if status&(1<<statusBits-1) != StatusRunning {
+	status := guest.Status(atomic.LoadUint32(&k.status))
+	if status&(1<<statusBits-1) != guest.Running {
 		return false
 	}
 	m := k.method.rt.machines.at(uint32(status >> statusBits))

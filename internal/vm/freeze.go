@@ -3,6 +3,8 @@ package vm
 import (
 	"slices"
 	"sync/atomic"
+
+	"github.com/jitkit/jitkit/guest"
 )
 
 // A yield copies nothing. The frames stay in place until their stack is needed,
@@ -49,14 +51,10 @@ func (m *machine) freeze(k *Cont) {
 	m.freezes.Increment()
 }
 
-// thaw moves the top frames of k, which is claimed, to the empty stack s.
+// thaw copies the top frames of k, which is claimed, to its empty stack s.
 func (m *machine) thaw(k *Cont, s *stack) {
-	s.cont, k.stack = k, s
 	sp := int(k.sp)
 	switch {
-	case sp == origin:
-		k.split, k.barrier = 0, 0
-		return
 	case k.eager > 0 && -sp <= eagerThaw:
 		k.eager--
 		k.split, k.barrier = 0, 0
@@ -136,8 +134,8 @@ func (m *machine) vacate(s *stack) {
 			s.vacated.Store(false)
 			break
 		}
-		status := Status(atomic.LoadUint32(&k.status))
-		if !status.parked() || !atomic.CompareAndSwapUint32(&k.status, uint32(status), uint32(status|statusBorrowed)) {
+		status := guest.Status(atomic.LoadUint32(&k.status))
+		if !parked(status) || !atomic.CompareAndSwapUint32(&k.status, uint32(status), uint32(status|borrowed)) {
 			backOff(tries)
 			continue
 		}
@@ -160,7 +158,7 @@ func (m *machine) evictAll() {
 
 // Freeze moves a parked continuation, and those suspended inside it, to the heap.
 func (t *Thread) Freeze(k *Cont) error {
-	return t.eachBorrowed(k, func(k *Cont, _ Status) error {
+	return t.eachBorrowed(k, func(k *Cont, _ guest.Status) error {
 		if s := k.stack; s != nil {
 			t.freeze(k)
 			t.rt.parked.register(k)
@@ -171,7 +169,7 @@ func (t *Thread) Freeze(k *Cont) error {
 }
 
 // eachBorrowed calls f for k and for each continuation suspended inside it, with all of them borrowed.
-func (t *Thread) eachBorrowed(k *Cont, f func(*Cont, Status) error) error {
+func (t *Thread) eachBorrowed(k *Cont, f func(*Cont, guest.Status) error) error {
 	if err := t.checkCont(k); err != nil {
 		return err
 	}

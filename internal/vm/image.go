@@ -11,7 +11,7 @@ import (
 // Image is a parked continuation in terms that do not depend on machine code.
 type Image struct {
 	Cont   *Cont
-	Status Status
+	Status guest.Status
 	Method *Method // the one that it calls
 	guest.Stack
 	// Values are the arguments of a new continuation, or what the top frame of a preempted one gets.
@@ -25,12 +25,12 @@ type Image struct {
 
 // Images describes k and the continuations suspended inside it, outermost first.
 func (t *Thread) Images(k *Cont) (images []Image, err error) {
-	err = t.eachBorrowed(k, func(k *Cont, status Status) error {
+	err = t.eachBorrowed(k, func(k *Cont, status guest.Status) error {
 		image := Image{Cont: k, Status: status, Method: k.method, Expect: k.expect}
 		if k.expect == anyKind {
 			image.Expect, image.AnyKind = abi.Void, true
 		}
-		if status == StatusNew {
+		if status == guest.Unstarted {
 			image.Values = k.appendArguments(nil)
 		} else if k.valueKind != abi.Void {
 			image.Values = []guest.Value{k.value()}
@@ -44,7 +44,7 @@ func (t *Thread) Images(k *Cont) (images []Image, err error) {
 
 // Inspect describes the frames of k and of the continuations suspended inside it.
 func (t *Thread) Inspect(k *Cont) (stack guest.Stack, err error) {
-	err = t.eachBorrowed(k, func(k *Cont, _ Status) error {
+	err = t.eachBorrowed(k, func(k *Cont, _ guest.Status) error {
 		k.describe(&stack)
 		return nil
 	})
@@ -69,7 +69,7 @@ func (k *Cont) describe(out *guest.Stack) (opaque string) {
 
 // NewShell returns a continuation for Restore to fill. Until then it counts as finished.
 func (t *Thread) NewShell(scope *Scope, m *Method) *Cont {
-	return &Cont{status: uint32(StatusDone), method: m, scope: scope, sp: origin}
+	return &Cont{status: uint32(guest.Done), method: m, scope: scope, sp: origin}
 }
 
 // Interpreted returns the method of the given name if it has an interpreter,
@@ -88,7 +88,7 @@ func (t *Thread) Interpreted(name string, sig abi.Signature) (m *Method, err err
 	return m, err
 }
 
-// Restore fills the shells of images, in which each one with StatusNested is
+// Restore fills the shells of images, in which each one with guest.Nested is
 // suspended inside the one before. methods gives the frames' interpreted methods.
 // If it fails, all stay finished.
 func (t *Thread) Restore(images []Image, methods map[string]*Method) error {
@@ -107,7 +107,7 @@ func (t *Thread) Restore(images []Image, methods map[string]*Method) error {
 			if err := t.rt.fill(image, &states[i], methods); err != nil {
 				return err
 			}
-			if image.Status == StatusNested {
+			if image.Status == guest.Nested {
 				images[i-1].Cont.needRare().child = image.Cont
 			}
 		}
@@ -122,7 +122,7 @@ func (t *Thread) Restore(images []Image, methods map[string]*Method) error {
 // fill gives a shell its frames, packed and frozen.
 func (rt *Runtime) fill(image Image, state *rebuild, methods map[string]*Method) error {
 	k := image.Cont
-	if k.setArguments(state.extra); image.Status == StatusNew {
+	if k.setArguments(state.extra); image.Status == guest.Unstarted {
 		return rt.checkCall(k.method, state.extra)
 	}
 	if k.expect = image.Expect; image.AnyKind {
@@ -141,7 +141,7 @@ func (rt *Runtime) fill(image Image, state *rebuild, methods map[string]*Method)
 	frozen, sp := view{frozen: k.frozen, split: allFrozen}, origin
 	*frozen.word(sp + rt.port.PCOffset) = rt.stubs.finish
 	for i := range state.Frames {
-		f, expect := &state.Frames[i], anyKind
+		f, expect := &state.Frames[i], k.expect
 		if i+1 < len(state.Frames) {
 			f.Step, expect = guest.AfterCall, methods[state.Frames[i+1].Method].result
 		} else if f.Step == guest.Throw && f.Result.Kind != abi.Void {

@@ -78,6 +78,10 @@ func (t *Thread) callHost(m *Method, b *body, safepoint bool) Outcome {
 	}
 	o := b.host(t.inner, t.args)
 	t.work()
+	return t.afterHost(o, m, safepoint)
+}
+
+func (t *Thread) afterHost(o Outcome, m *Method, safepoint bool) Outcome {
 	if o.op != opReturn || o.value.Kind != m.result {
 		return t.accept(o, m)
 	}
@@ -147,7 +151,7 @@ func (t *Thread) enterOSR(code *Code) Outcome {
 		buffer[words-1-2*i], buffer[words-2-2*i] = l.Owner.Bits, l.Word
 	}
 	t.osrBuffer, t.running = buffer, nil
-	t.rt.registerSlot(abi.Long, t.rt.convention.IntArgs[0]).store(t.registers, sys.AddressOf(&buffer[0]))
+	t.state.Registers.General[t.rt.convention.IntArgs[0]] = sys.AddressOf(&buffer[0])
 	t.state.PC = code.entry
 	return t.proceed(t.rt.stubs.jump)
 }

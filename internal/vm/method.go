@@ -17,7 +17,9 @@ type Method struct {
 	rt         *Runtime
 	params     []slot
 	result     abi.Kind // widened
-	stackBytes int      // of its stack arguments
+	resultSlot slot
+	callStub   uint64 // enters it from Go, or 0 if it has stack arguments
+	stackBytes int    // of its stack arguments
 	takesRefs  bool
 	code       atomic.Pointer[Code]
 	body       atomic.Pointer[body]
@@ -68,8 +70,8 @@ func (m *Method) accepts(args []guest.Value) bool {
 	if len(args) != len(m.params) {
 		return false
 	}
-	for i, s := range m.params {
-		if args[i].Kind != s.kind {
+	for i := range m.params {
+		if args[i].Kind != m.params[i].kind {
 			return false
 		}
 	}
@@ -144,6 +146,7 @@ func (rt *Runtime) declare(name string, sig abi.Signature) (*Method, error) {
 		}
 		m = &Method{rt: rt, name: name, signature: abi.Sig(sig.Result, slices.Clone(sig.Params)...), result: sig.Result.Widened()}
 		m.params, m.stackBytes = rt.argumentSlots(rt.convention, sig)
+		m.resultSlot, m.callStub = *rt.resultSlot(m.result), rt.stubs.callFor(m)
 		m.takesRefs = slices.Contains(sig.Params, abi.Object)
 	}
 	rt.methods.retain(m)

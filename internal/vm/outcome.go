@@ -137,7 +137,7 @@ func (t *Thread) acceptCall(p *pending, caller *Method, expect abi.Kind) Outcome
 		return t.abort(fmt.Errorf("%w: %q is %v, so it cannot forward to %q, which is %v",
 			guest.ErrSignature, caller.name, caller.signature, callee.name, callee.signature))
 	}
-	t.callee, t.args, p.args = callee, p.args, t.args[:0]
+	t.callee, t.args = callee, append(t.args[:0], p.args...)
 	if !t.suspendTop(callee.result) {
 		return t.overflow()
 	}

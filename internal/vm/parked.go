@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 	"weak"
+
+	"github.com/jitkit/jitkit/guest"
 )
 
 // parkedSet finds the continuations that are on no stack, without keeping them
@@ -34,7 +36,7 @@ func (s *parkedSet) register(k *Cont) {
 func (s *parkedSet) prune(f func(*Cont)) {
 	s.conts = slices.DeleteFunc(s.conts, func(p weak.Pointer[Cont]) bool {
 		k := p.Value()
-		if k == nil || k.Status() == StatusDone {
+		if k == nil || k.Status() == guest.Done {
 			return true
 		}
 		f(k)
@@ -48,7 +50,7 @@ func (s *parkedSet) prune(f func(*Cont)) {
 
 // keepFresh makes k the thread's fresh continuation. The last one is registered if it has yet to start.
 func (m *machine) keepFresh(k *Cont) {
-	if old := m.fresh; old != nil && old.Status() == StatusNew {
+	if old := m.fresh; old != nil && old.Status() == guest.Unstarted {
 		if status, err := old.borrow(); err == nil {
 			m.rt.parked.register(old)
 			old.release(status)
@@ -60,7 +62,7 @@ func (m *machine) keepFresh(k *Cont) {
 // eachParked calls f once for each continuation that has frames or arguments and is not running.
 func (w *World) eachParked(f func(*Cont)) {
 	for _, m := range w.machines {
-		if k := m.fresh; k != nil && k.Status() == StatusNew && !k.registered {
+		if k := m.fresh; k != nil && k.Status() == guest.Unstarted && !k.registered {
 			f(k)
 		}
 		for s := m.stack.child; s != nil; s = s.child {
@@ -73,7 +75,7 @@ func (w *World) eachParked(f func(*Cont)) {
 	s.Lock()
 	defer s.Unlock()
 	s.prune(func(k *Cont) {
-		if k.Status().parked() {
+		if parked(k.Status()) {
 			f(k)
 		}
 	})

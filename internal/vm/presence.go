@@ -26,11 +26,18 @@ func (m *machine) stepBack(p presence) { sys.Release(&m.presence, p) }
 
 // work must follow every callback, and come before the machine touches a stack.
 // It is a safepoint only for a machine that was detached.
-func (m *machine) work() {
-	if was := atomic.LoadUint32(&m.presence); was != working {
-		if sys.Announce(&m.presence, working); m.requests.Load()&requestStop != 0 {
-			m.giveWay(was)
-		}
+func (m *machine) work() { m.heedStop(m.announceWork()) }
+
+// announceWork returns the presence that it replaces, for heedStop.
+func (m *machine) announceWork() presence {
+	was := atomic.LoadUint32(&m.presence)
+	sys.Announce(&m.presence, working)
+	return was
+}
+
+func (m *machine) heedStop(was presence) {
+	if m.requests.Load()&requestStop != 0 && was != working {
+		m.giveWay(was)
 	}
 }
 
@@ -54,26 +61,26 @@ var (
 
 // enter claims t and sets it to work, until exit. For a thread that was attached
 // it is no safepoint, so the references among its caller's arguments stay good.
-func (t *Thread) enter() error {
-	token := sys.Token()
-	claim := t.owner.ClaimBiased(token)
-	if !claim.Held() {
-		if claim = t.owner.Claim(token); !claim.Held() {
-			return errThreadBusy
-		}
+func (t *Thread) enter() error { return t.enterAs(sys.Token()) }
+
+// enterAs takes its token from a caller that also tries the bias itself, so that both use the same one.
+func (t *Thread) enterAs(token uintptr) error {
+	if !t.owner.Claim(token) {
+		return errThreadBusy
 	}
 	if !t.open {
-		claim.Release()
+		t.owner.Release()
 		return errThreadClosed
 	}
-	t.claim, t.afterwards = claim, max(atomic.LoadUint32(&t.presence), detached)
-	t.work()
+	was := t.announceWork()
+	t.heedStop(was)
+	t.afterwards = max(was, detached)
 	return nil
 }
 
 func (t *Thread) exit() {
 	t.stepBack(t.afterwards)
-	t.claim.Release()
+	t.owner.Release()
 }
 
 // Do runs f with the thread claimed and at work.

@@ -130,7 +130,7 @@ func (t *Thread) withCallbacks(f func() error) error {
 		return err
 	}
 	if t.outer != nil {
-		if err := t.pushNative(); err != nil {
+		if err := t.pushBase(); err != nil {
 			t.exit()
 			return err
 		}

@@ -34,7 +34,7 @@ func (w *World) VisitRoots(move func(guest.Ref) guest.Ref) {
 		m.eachActivation(v.activation)
 	}
 	w.eachParked(func(k *Cont) {
-		if !k.scope.get().Owned && k.Status() != StatusNested {
+		if !k.scope.get().Owned && k.Status() != guest.Nested {
 			v.parked(k)
 		}
 	})
@@ -47,7 +47,7 @@ func (w *World) VisitRoots(move func(guest.Ref) guest.Ref) {
 // VisitOwned visits the references of an owned continuation, unless they are
 // visited with those of a thread or of the continuation that it is suspended in.
 func (w *World) VisitOwned(k *Cont, move func(guest.Ref) guest.Ref) {
-	if v := w.newVisit(move); k.method.rt == w.rt && k.scope.get().Owned && k.Status().resumable() {
+	if v := w.newVisit(move); k.method.rt == w.rt && k.scope.get().Owned && resumable(k.Status()) {
 		v.parked(k)
 	}
 }

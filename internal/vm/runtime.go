@@ -18,13 +18,12 @@ import (
 // Runtime is a code cache with its methods and threads.
 type Runtime struct {
 	// These never change.
-	config      Config
-	port        *arch.Port
-	convention  *abi.Convention
-	native      bool
-	stubs       stubs
-	intResult   slot
-	floatResult slot
+	config     Config
+	port       *arch.Port
+	convention *abi.Convention
+	native     bool
+	stubs      stubs
+	results    [16]slot // by kind
 
 	// Anyone may read these; changes to the tables are made under mu.
 	codes    table[Code]
@@ -76,8 +75,7 @@ func NewRuntime(config Config) (*Runtime, error) {
 		idle:         newThreadPool(),
 		dependencies: dependencies{map[guest.Assumption]*dependents{}, map[guest.Assumption]bool{}},
 	}
-	rt.intResult = rt.registerSlot(abi.Long, rt.convention.IntResult)
-	rt.floatResult = rt.registerSlot(abi.Double, rt.convention.FloatResult)
+	rt.locateResults()
 	if err := rt.openCache(); err != nil {
 		return nil, err
 	}
@@ -118,14 +116,13 @@ func (rt *Runtime) shutDown() ([]*machine, error) {
 	}
 	machines := rt.machines.all()
 	for _, m := range machines {
-		claim := m.top.owner.Claim(sys.Token())
-		if !claim.Held() {
+		if !m.top.owner.Claim(sys.Token()) {
 			return nil, fmt.Errorf("cannot close the runtime: %w", guest.ErrBusy)
 		}
-		defer claim.Release()
+		defer m.top.owner.Release()
 	}
 	for _, m := range machines {
-		m.top.open = false
+		m.top.open, m.top.ready = false, false
 		rt.forget(m)
 	}
 	if rt.janitor != nil {

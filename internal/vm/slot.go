@@ -12,23 +12,42 @@ import (
 
 // slot is where an argument or a result is while Go code runs.
 type slot struct {
-	kind     abi.Kind
-	onStack  bool
-	register abi.Register
-	offset   int32 // into sys.Registers, or from the caller's sp
+	// mask and sign extend the value with no branch.
+	mask, sign uint64
+	offset     int // from the caller's sp
+	kind       abi.Kind
+	// high says that a value of 4 bytes is the high half of a big-endian word.
+	high, onStack bool
+	word          uint8 // for sys.Registers.Word
+	register      abi.Register
+}
+
+func newSlot(kind abi.Kind, onStack bool) slot {
+	kind = kind.Widened()
+	s := slot{mask: 1<<(8*kind.Size()) - 1, kind: kind, onStack: onStack, high: kind == abi.Float || kind == abi.Int && onStack}
+	if kind.Size() == 4 {
+		s.sign = 1 << 31
+	}
+	return s
 }
 
 func (rt *Runtime) registerSlot(kind abi.Kind, r abi.Register) slot {
-	return slot{kind: kind.Widened(), register: r, offset: int32(rt.port.RegisterOffset(r))}
+	s := newSlot(kind, false)
+	s.register, s.word = r, uint8(rt.port.RegisterOffset(r)/8)
+	return s
 }
 
-func (rt *Runtime) resultSlot(kind abi.Kind) slot {
-	s := rt.intResult
-	if kind.Floating() {
-		s = rt.floatResult
+// resultSlot returns where a result is, for a kind that is valid and widened.
+func (rt *Runtime) resultSlot(kind abi.Kind) *slot { return &rt.results[kind%16] }
+
+func (rt *Runtime) locateResults() {
+	for kind := range rt.results {
+		r := rt.convention.IntResult
+		if abi.Kind(kind).Floating() {
+			r = rt.convention.FloatResult
+		}
+		rt.results[kind] = rt.registerSlot(abi.Kind(kind), r)
 	}
-	s.kind = kind
-	return s
 }
 
 // argumentSlots says where convention c passes the parameters of sig.
@@ -39,60 +58,65 @@ func (rt *Runtime) argumentSlots(c *abi.Convention, sig abi.Signature) (slots []
 		if a.Register != abi.NoRegister {
 			slots[i] = rt.registerSlot(sig.Params[i], a.Register)
 		} else {
-			slots[i] = slot{kind: sig.Params[i].Widened(), onStack: true, offset: int32(a.Offset)}
+			slots[i] = newSlot(sig.Params[i], true)
+			slots[i].offset = a.Offset
 		}
 	}
 	return slots, stackBytes
 }
 
-// short reports whether the value is in the slot's first 4 bytes, and reading 8
-// would not put it in the low half.
-func (s slot) short() bool {
-	return cpu.IsBigEndian && (s.kind == abi.Float || s.kind == abi.Int && s.onStack)
-}
-
-func (s slot) load(memory []byte) guest.Value {
-	if s.short() {
-		return guest.Of(s.kind, uint64(*sys.At[uint32](memory, int(s.offset))))
+// bits returns the Bits of the value that is in word.
+func (s *slot) bits(word uint64) uint64 {
+	if cpu.IsBigEndian && s.high {
+		word >>= 32
 	}
-	return guest.Of(s.kind, *sys.At[uint64](memory, int(s.offset)))
+	return word&s.mask ^ s.sign - s.sign
 }
 
-func (s slot) store(memory []byte, bits uint64) {
-	if s.short() {
-		*sys.At[uint32](memory, int(s.offset)) = uint32(bits)
-	} else {
-		*sys.At[uint64](memory, int(s.offset)) = bits
+// wordOf is the inverse of bits.
+func (s *slot) wordOf(bits uint64) uint64 {
+	if cpu.IsBigEndian && s.high {
+		return bits << 32
 	}
+	return bits
 }
 
-// area returns the memory that s counts from, for a call by the top frame.
-func (m *machine) area(s slot) []byte {
+// load and store reach a slot that is a register.
+func (s *slot) load(state *sys.State) guest.Value {
+	return guest.Value{Kind: s.kind, Bits: s.bits(*state.Registers.Word(s.word))}
+}
+
+func (s *slot) store(state *sys.State, bits uint64) { *state.Registers.Word(s.word) = s.wordOf(bits) }
+
+// argument returns the word of a slot, for a call by the top frame.
+func (m *machine) argument(s *slot) *uint64 {
 	if s.onStack {
-		return m.stack.at(m.sp())
+		return m.stack.word(m.sp() + s.offset)
 	}
-	return m.registers
+	return m.state.Registers.Word(s.word)
 }
 
 // takeArguments moves the arguments of the top frame's call to t.args, where they are roots.
 func (t *Thread) takeArguments(slots []slot) {
 	t.args = t.args[:0]
-	for _, s := range slots {
-		t.args = append(t.args, s.load(t.area(s)))
+	for i := range slots {
+		s := &slots[i]
+		t.args = append(t.args, guest.Value{Kind: s.kind, Bits: s.bits(*t.argument(s))})
 	}
 }
 
 func (m *machine) placeArguments(slots []slot, args []guest.Value) {
-	for i, s := range slots {
-		s.store(m.area(s), args[i].Bits)
+	for i := range slots {
+		*m.argument(&slots[i]) = slots[i].wordOf(args[i].Bits)
 	}
 }
 
-func (m *machine) result(kind abi.Kind) guest.Value { return m.rt.resultSlot(kind).load(m.registers) }
+func (m *machine) result(kind abi.Kind) guest.Value { return m.rt.resultSlot(kind).load(m.state) }
 
+// setResult leaves the result register alone for a void, as a preserving call must.
 func (m *machine) setResult(v guest.Value) {
 	if v.Kind != abi.Void {
-		m.rt.resultSlot(v.Kind).store(m.registers, v.Bits)
+		m.rt.resultSlot(v.Kind).store(m.state, v.Bits)
 	}
 }
 

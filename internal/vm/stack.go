@@ -82,9 +82,8 @@ func (m *machine) setSP(sp int) { m.state.SP = m.stack.base + uint64(sp) }
 
 // switchTo makes the frame at sp on s the top frame.
 func (m *machine) switchTo(s *stack, sp int) {
-	m.stack = s
-	m.state.SP = s.base + uint64(sp)
-	m.state.StackLimit = s.base + uint64(s.floor())
+	state := m.state
+	m.stack, state.SP, state.StackLimit = s, s.base+uint64(sp), s.base+uint64(s.floor())
 }
 
 // hasRoom reports whether the runtime may push frames of size bytes.

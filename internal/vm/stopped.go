@@ -12,14 +12,42 @@ import (
 
 // Stopped implements sys.Handler. It deals with the event that stopped the guest.
 func (t *Thread) Stopped() {
-	t.callbacks().open = true
+	inner, machine, state := t.callbacks(), t.machine, t.state
+	inner.open = true
 	finished := false
 	defer func() {
 		if !finished {
 			t.abandon()
 		}
 	}()
-	for o := t.firstStep(); o.op != opGo; {
+	if e := state.Event; e&eventMask != eventHost {
+		t.takeSteps(t.firstStep())
+	} else { // callHost and deliver, in short
+		m := machine.rt.entered.at(e >> eventBits)
+		b, params := m.body.Load(), m.params
+		t.args = t.args[:len(params)]
+		args := t.args
+		for i := range params {
+			args[i] = params[i].load(state)
+		}
+		machine.stepBack(b.presence)
+		o := b.host(inner, args)
+		if was := machine.announceWork(); machine.requests.Load() != 0 || o.op != opReturn || o.value.Kind != m.result {
+			machine.heedStop(was)
+			t.takeSteps(t.afterHost(o, m, true))
+		} else {
+			m.resultSlot.store(state, o.value.Bits)
+			state.Next = machine.rt.stubs.ret
+		}
+	}
+	finished = true
+	if t.closeCallbacks(); inner.owner.Held() {
+		t.endCallbacks()
+	}
+}
+
+func (t *Thread) takeSteps(o Outcome) {
+	for o.op != opGo {
 		switch o.op {
 		case opReturn:
 			o = t.deliver(o.value)
@@ -33,17 +61,16 @@ func (t *Thread) Stopped() {
 			o = t.takeRestoredLocks()
 		}
 	}
-	finished = true
-	t.endCallbacks()
 }
 
-// endCallbacks closes the inner Thread and drops the roots of this stop.
+// closeCallbacks closes the inner Thread and drops the roots of this stop.
+func (t *Thread) closeCallbacks() { t.inner.open, t.args, t.value.Kind = false, t.args[:0], abi.Void }
+
+// endCallbacks also waits for any goroutine that a callback handed the inner Thread to.
 func (t *Thread) endCallbacks() {
-	t.inner.open = false
-	for t.inner.owner.Held() { // by a goroutine that a callback handed it to
+	for t.closeCallbacks(); t.inner.owner.Held(); {
 		runtime.Gosched()
 	}
-	t.args, t.value = t.args[:0], guest.Value{}
 }
 
 func (t *Thread) firstStep() Outcome {
@@ -61,7 +88,7 @@ func (t *Thread) firstStep() Outcome {
 	case eventStart:
 		return t.first
 	case eventFinished:
-		return Return(t.result(t.finishedMethod().result))
+		return Return(t.result(t.finishedKind()))
 	case eventReturn:
 		return Return(t.result(t.awaitedKind()))
 	case eventBarrier:
@@ -72,7 +99,7 @@ func (t *Thread) firstStep() Outcome {
 	case eventResolve:
 		return t.resolve()
 	case eventUnwind:
-		return Throw(t.rt.registerSlot(abi.Object, t.rt.convention.IntArgs[0]).load(t.registers).Ref())
+		return Throw(guest.Ref(t.state.Registers.General[t.rt.convention.IntArgs[0]]))
 	case eventFault:
 		return t.fault()
 	case eventUnreached:
@@ -161,10 +188,10 @@ func (t *Thread) leave(v guest.Value, err error) Outcome {
 	return t.proceed(t.rt.stubs.leave)
 }
 
-// finishedMethod returns the method that has just returned to stubs.finish.
-func (t *Thread) finishedMethod() *Method {
+// finishedKind returns the result of the method that has just returned to stubs.finish.
+func (t *Thread) finishedKind() abi.Kind {
 	if t.stack != t.base {
-		return t.stack.cont.method
+		return t.stack.cont.method.result
 	}
 	return t.called
 }

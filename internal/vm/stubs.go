@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/jitkit/jitkit/abi"
@@ -8,7 +9,7 @@ import (
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
-// event says why guest code stopped. For eventEnter, eventEnterLeaf and
+// event says why guest code stopped. For eventHost to
 // eventYield, the bits above eventBits number the method.
 type event = uint32
 
@@ -21,6 +22,7 @@ const (
 	eventReturn     // a callee returned to a packed or spill frame
 	eventBarrier    // a callee returned to a frame that is still frozen
 	eventReturnPoll // a method returned while the polls were armed
+	eventHost       // a host function was called, at a safepoint, in the Java convention and with no stack argument
 	eventEnter      // a method that has no machine code was called
 	eventEnterLeaf  // the same, from a site that is no safepoint
 	eventYield      // a yield method was called
@@ -49,12 +51,13 @@ const (
 // stubs are the addresses of the runtime's own machine code.
 type stubs struct {
 	// Ways from Go to the guest, for State.Next. Each takes State.SP as the top frame.
-	call    uint64 // call State.PC from the bottom of a stack
-	jump    uint64 // enter State.PC as if the top frame had called it
-	ret     uint64 // return a result to the top frame
-	resume  uint64 // the same by a jump, where no call is waiting in the CPU's return predictor
-	restore uint64 // return to the top frame with all registers
-	leave   uint64 // make Run return
+	call     uint64 // call State.PC from the bottom of a stack
+	callInts uint64 // the same, with no floating-point argument
+	jump     uint64 // enter State.PC as if the top frame had called it
+	ret      uint64 // return a result to the top frame
+	resume   uint64 // the same by a jump, where no call is waiting in the CPU's return predictor
+	restore  uint64 // return to the top frame with all registers
+	leave    uint64 // make Run return
 
 	// The pcs of the runtime's own frames, which lie in finish..adapters[last].
 	finish   uint64 // the bottom of a stack, or a native frame
@@ -101,7 +104,6 @@ func (w stubWriter) store(registers ...abi.Register) {
 // toGuest starts a stub that loads some registers and goes to the top frame.
 func (w stubWriter) toGuest(registers ...[]abi.Register) uint64 {
 	start := w.label()
-	w.FromGo()
 	if w.rt.port.HeapBase != abi.NoRegister {
 		w.Const(w.rt.port.HeapBase, w.rt.config.NarrowRefs.Base)
 	}
@@ -177,10 +179,11 @@ func (w stubWriter) writeEntries(s *stubs) {
 	w.Return()
 
 	s.leave = w.label()
-	w.FromGo()
 	w.ReturnToGo()
 
-	s.call = w.toGuest(w.IntArgs, w.FloatArgs)
+	s.call = w.label()
+	w.load(w.FloatArgs...)
+	s.callInts = w.toGuest(w.IntArgs)
 	w.CallVia(w.Thread, pcField)
 }
 
@@ -232,6 +235,17 @@ func (w stubWriter) writeRoutines(s *stubs) {
 func (rt *Runtime) Routine(name string) (address uint64, ok bool) {
 	address, ok = rt.stubs.routines[name]
 	return address, ok
+}
+
+// callFor returns the value for m.callStub.
+func (s *stubs) callFor(m *Method) uint64 {
+	switch {
+	case m.stackBytes > 0:
+		return 0
+	case slices.ContainsFunc(m.signature.Params, abi.Kind.Floating):
+		return s.call
+	}
+	return s.callInts
 }
 
 // ownsFrame reports whether pc is that of one of the runtime's own frames.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,12 +19,14 @@ import (
 // machine is one guest thread: its registers and stacks.
 type machine struct {
 	rt        *Runtime
+	native    bool
 	state     *sys.State
 	registers []byte // state.Registers
 	stack     *stack // the one with the top frame
 	presence  presence
 	requests  atomic.Uint32
 	id        uint32
+	running   uint32 // the status of a continuation that runs here
 	freezes   sys.Counter
 
 	root stack
@@ -32,7 +35,8 @@ type machine struct {
 	// It may not have started, and then nothing else knows of those roots.
 	fresh       *Cont
 	preempting  atomic.Pointer[Cont]
-	overflowing bool // Config.OnOverflow is running
+	overflowing bool        // Config.OnOverflow is running
+	spares      []*contRare // for the next yield through a nested continuation
 	osrBuffer   []uint64
 	ticksSeen   uint64
 
@@ -53,18 +57,18 @@ type machine struct {
 type Thread struct {
 	*machine
 	owner        sys.Owner
-	claim        sys.Claim
 	open         bool
+	ready        bool     // it is the embedder's own, open and native, and has a stack
 	afterwards   presence // what exit leaves the machine as
 	outer, inner *Thread
 	depth        int
 
 	base   *stack
 	baseSP int
-	called *Method // the method that Call called
+	called abi.Kind // the result of the method that Call called
 	first  Outcome
 	err    error
-	status Status // of the last continuation to suspend or finish
+	status guest.Status // of the last continuation to suspend or finish
 
 	// While the guest is stopped, these are roots.
 	args      []guest.Value // of the call being made
@@ -92,9 +96,9 @@ func (rt *Runtime) NewThread() (*Thread, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &machine{rt: rt, memory: memory, state: sys.At[sys.State](memory, 0), presence: detached, ctx: context.Background()}
+	m := &machine{rt: rt, native: rt.native, memory: memory, state: sys.At[sys.State](memory, 0), presence: detached, ctx: context.Background()}
 	m.registers = memory[registersField:][:unsafe.Sizeof(sys.Registers{})]
-	m.top = &Thread{machine: m, open: true, base: &m.root, baseSP: origin}
+	m.top = &Thread{machine: m, open: true, afterwards: detached, base: &m.root, baseSP: origin}
 	m.switchTo(&m.root, origin)
 	m.state.Callback, m.state.FaultStub = sys.CallbackAddress(), rt.stubs.fault
 	m.preparePolls()
@@ -112,6 +116,7 @@ func (rt *Runtime) NewThread() (*Thread, error) {
 	}
 	*m.field32(rt.config.Layout.BarrierGuard) = rt.barrierEpoch
 	m.id = rt.machines.reserve()
+	m.running = uint32(guest.Running) | m.id<<statusBits
 	rt.machines.set(m.id, m)
 	return m.top, nil
 }
@@ -126,7 +131,7 @@ func (t *Thread) Close() error {
 	}
 	t.afterwards = detached
 	defer t.exit()
-	t.open = false
+	t.open, t.ready = false, false
 	t.evictAll()
 	t.keepFresh(nil)
 	t.rt.mu.Lock()
@@ -182,7 +187,12 @@ func (t *Thread) active() bool { return t.inner != nil && t.inner.open }
 // callbacks returns the Thread that t's callbacks get.
 func (t *Thread) callbacks() *Thread {
 	if t.inner == nil {
-		t.inner = &Thread{machine: t.machine, outer: t, depth: t.depth + 1}
+		t.prepareCallbacks()
 	}
 	return t.inner
+}
+
+func (t *Thread) prepareCallbacks() {
+	t.inner = &Thread{machine: t.machine, outer: t, depth: t.depth + 1}
+	t.args = slices.Grow(t.args, len(t.rt.convention.IntArgs)+len(t.rt.convention.FloatArgs))
 }

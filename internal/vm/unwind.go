@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/debuginfo"
 	"github.com/jitkit/jitkit/guest"
 )
@@ -74,7 +73,7 @@ func (t *Thread) enterHandler(c *cursor, handler int, exception guest.Value) Out
 	rt := t.rt
 	*t.field(rt.config.Layout.ExceptionOop), *t.field(rt.config.Layout.ExceptionPC) = exception.Bits, c.pc
 	t.setResult(exception)
-	rt.registerSlot(abi.Long, rt.port.ExceptionPC).store(t.registers, c.pc)
+	t.state.Registers.General[rt.port.ExceptionPC] = c.pc
 	t.stack.setPC(c.sp, c.code.text+uint64(handler))
 	if t.saved {
 		t.role = debuginfo.AtCall

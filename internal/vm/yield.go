@@ -29,15 +29,18 @@ func (t *Thread) yield(scope *Scope, v guest.Value, expect abi.Kind) Outcome {
 		return t.overflow()
 	}
 	t.stack.cont.expect = expect
-	t.parkThrough(target, StatusYielded)
+	t.parkThrough(target, guest.Yielded)
 	return t.handToResumer(Return(v))
 }
 
 // parkThrough suspends the continuations from the current one out to that on target.
-func (t *Thread) parkThrough(target *stack, status Status) {
-	for t.stack.cont.direct = false; t.stack != target; {
+func (t *Thread) parkThrough(target *stack, status guest.Status) {
+	for t.stack != target {
 		inner, outer := t.stack.cont, t.stack.parent
-		t.park(StatusNested)
+		t.park(guest.Nested)
+		if last := len(t.spares) - 1; last >= 0 && outer.cont.rare == nil {
+			outer.cont.rare, t.spares = t.spares[last], t.spares[:last]
+		}
 		outer.cont.needRare().child, outer.cont.expect = inner, outer.expect
 	}
 	t.park(status)
@@ -117,7 +120,7 @@ func (t *Thread) preempt(k *Cont, next Outcome) Outcome {
 		return next
 	}
 	t.stack.cont.setValue(v)
-	t.parkThrough(target, StatusPreempted)
+	t.parkThrough(target, guest.Preempted)
 	return t.handToResumer(Return(guest.Value{}))
 }
 
