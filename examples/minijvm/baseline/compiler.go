@@ -24,8 +24,8 @@ type Options struct {
 	Program *program.Program
 	Target  abi.Target
 	Dialect codestream.Dialect
-	// IsLeaf reports whether a class has no subtype so far. The code then calls its
-	// methods directly, and records that it assumes so.
+	// IsLeaf reports whether the code may assume that a class has no subtype. It
+	// then calls its methods directly, and records the assumption.
 	IsLeaf func(*program.Class) bool
 }
 

@@ -9,7 +9,7 @@ import (
 const (
 	// leastSlack is the least that a program allocates between two collections.
 	leastSlack = 8 << 20
-	// everyAllocationUntil is the number of collections after which the stress GC thins out.
+	// everyAllocationUntil is the number of collections, beyond those at Host calls, after which the stress GC thins out.
 	everyAllocationUntil = 256
 )
 
@@ -43,7 +43,7 @@ func (vm *VM) slack() uint64 {
 	switch {
 	case vm.options.Stress&GC == 0:
 		return usual
-	case vm.report.Collections < everyAllocationUntil+vm.hostCalls:
+	case vm.report.Collections < everyAllocationUntil+min(vm.hostCalls, everyHostCallUntil):
 		return 0
 	}
 	return min(usual, h.allocated/2)

@@ -50,8 +50,9 @@ func (vm *VM) rely(a guest.Assumption) bool {
 	return vm.holds(a)
 }
 
+// isLeaf lets the baseline compiler speculate, except in its own tier, which is to run with no interpreter.
 func (vm *VM) isLeaf(c *program.Class) bool {
-	return vm.holds(guest.Assumption{Claim: guest.LeafType, Subject: c.Name})
+	return vm.options.Tier != Baseline && vm.holds(guest.Assumption{Claim: guest.LeafType, Subject: c.Name})
 }
 
 func (vm *VM) contradicts(c *program.Class, a guest.Assumption) bool {

@@ -45,12 +45,14 @@ func (vm *VM) bindHost() error {
 
 func event(name string, v guest.Value) string { return name + " " + strconv.FormatInt(v.Long(), 10) }
 
-// record notes a Host call, and returns the stresses that are due at it: all at each
-// of the first 1,024, and then at 16 calls each time that their number doubles.
+// everyHostCallUntil is the number of Host calls after which the stresses come 16 times for each doubling.
+const everyHostCallUntil = 1024
+
+// record notes a Host call, and returns the stresses that are due at it.
 func (vm *VM) record(event string) Stress {
 	vm.report.Events = append(vm.report.Events, event)
 	vm.hostCalls++
-	if n := uint(vm.hostCalls); n > 1024 && bits.Len(n)-bits.TrailingZeros(n) > 5 {
+	if n := uint(vm.hostCalls); n > everyHostCallUntil && bits.Len(n)-bits.TrailingZeros(n) > 5 {
 		return 0
 	}
 	return vm.options.Stress

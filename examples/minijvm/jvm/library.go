@@ -36,6 +36,8 @@ func (vm *VM) libraryBody(m *program.Method) routine {
 			}
 			return guest.Value{}, err
 		}
+	case name == "java.lang.Object.clone":
+		return vm.clone
 	case name == "java.lang.Object.getClass":
 		f = func(x, _ guest.Value) guest.Value {
 			return guest.Object(vm.heap.global(vm.heap.classOf(x.Ref()).Mirror.Name))
@@ -54,6 +56,20 @@ func (vm *VM) libraryBody(m *program.Method) routine {
 	return func(_ *nmethod.Thread, locals []guest.Value) (guest.Value, error) {
 		return f(locals[0], locals[last]), nil
 	}
+}
+
+func (vm *VM) clone(t *nmethod.Thread, locals []guest.Value) (guest.Value, error) {
+	h := vm.heap
+	c := h.classOf(locals[0].Ref())
+	if !c.IsArray() {
+		return guest.Value{}, fmt.Errorf("only arrays can be cloned, not a %q", c.Name)
+	}
+	length := h.length(locals[0].Ref())
+	copied, err := vm.allocate(t, c.Class, length)
+	if err == nil {
+		h.arraycopy(locals[0].Ref(), 0, copied, 0, length) // the local has followed its array
+	}
+	return guest.Object(copied), err
 }
 
 // function is a pure method of the JDK, of its first and last arguments.

@@ -166,7 +166,8 @@ func (vm *VM) symbol(kind installer.SymbolKind, name string) (value uint64, ok b
 // trap is told of each frame that deoptimizes.
 func (vm *VM) trap(_ *nmethod.Thread, code *nmethod.Code, trap *guest.Trap) {
 	vm.report.Deopts++
-	if frames := trap.Scopes.Frames; vm.report.FirstTrap == nil && trap.Reason != guest.Invalidated && len(frames) > 0 {
+	asked := trap.Reason != guest.Invalidated && trap.Reason != guest.UncompiledHandler
+	if frames := trap.Scopes.Frames; asked && vm.report.FirstTrap == nil && len(frames) > 0 {
 		innermost := frames[len(frames)-1]
 		vm.report.FirstTrap = &program.Trap{
 			Unit: trap.Method, PC: trap.PC, Reason: trap.Reason.String(), Action: trap.Action.String(), Method: innermost.Method, BCI: innermost.BCI,
