@@ -193,7 +193,7 @@ func TestTwentyThousandGoroutinesBlockInHostCalls(t *testing.T) {
 	for _, finish := range finishes {
 		finish()
 	}
-	if threads := vm.Runtime.Stats().Threads; threads > 4*runtime.NumCPU()+1 {
+	if threads := vm.Runtime.Stats().Threads; threads > 2*max(32, 4*runtime.NumCPU())+1 {
 		t.Errorf("%d threads are left", threads)
 	}
 }

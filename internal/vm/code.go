@@ -43,14 +43,15 @@ type Shape struct {
 
 // Code is one installed piece of machine code.
 type Code struct {
-	method *Method
-	entry  uint64
-	text   uint64 // the address of pc 0
-	size   int
-	bci    int // of an OSR entry
-	state  atomic.Uint32
-	id     uint32
-	marked bool // by the sweep under way
+	method    *Method
+	entry     uint64
+	text      uint64 // the address of pc 0
+	size      int
+	plainSize int // of its frames, or 0 for a stub or extended frames
+	bci       int // of an OSR entry
+	state     atomic.Uint32
+	id        uint32
+	marked    bool // by the sweep under way
 	*codeTables
 }
 

@@ -162,7 +162,17 @@ func (c *cursor) payload() []byte { return c.at(c.sp + c.rt.payloadOffset()) }
 
 // next goes to the caller.
 func (c *cursor) next() {
-	if c.kind != runningFrame {
+	if c.kind == compiledFrame && c.code.plainSize != 0 && c.registers == nil && len(c.saved) == 0 {
+		// Most steps go from one plain compiled frame to another, and need no more than this.
+		c.sp += c.size
+		if c.fpAt = c.sp + fpOffset; c.sp < origin {
+			c.pc = *c.word(c.sp + c.rt.port.PCOffset)
+			if code := c.rt.codeAt(c.pc); code != nil && code.plainSize != 0 && c.sp+code.plainSize <= origin {
+				c.code, c.size = code, code.plainSize
+				return
+			}
+		}
+	} else if c.kind != runningFrame {
 		c.leave()
 	}
 	c.load()
@@ -232,16 +242,20 @@ func (c *cursor) interpreted(f *guest.Frame) *guest.Frame {
 	return f
 }
 
-// eachActivation calls f for the activations that have frames, newest first.
-func (m *machine) eachActivation(f func(*Thread, *cursor)) {
+// newestActivation returns the newest one that has frames, or nil. The others are its outers.
+func (m *machine) newestActivation() *Thread {
 	t := m.top
 	for t.active() {
 		t = t.inner
 	}
-	var c cursor
-	for t = t.outer; t != nil; t = t.outer {
+	return t.outer
+}
+
+// eachActivation calls f for the activations that have frames, newest first, with c at the top frame.
+func (m *machine) eachActivation(c *cursor, f func(*Thread)) {
+	for t := m.newestActivation(); t != nil; t = t.outer {
 		c.start(t)
-		f(t, &c)
+		f(t)
 	}
 }
 

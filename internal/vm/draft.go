@@ -93,6 +93,9 @@ func (d Draft) Describe(shape Shape, count int, name func(i int) MethodName) err
 	defer d.rt.mu.Unlock()
 	c := d.code
 	c.shape, c.bci, c.entry = shape, shape.BCI, c.text+uint64(shape.Entry)
+	if !shape.Stub && !shape.Extended {
+		c.plainSize = shape.FrameSize
+	}
 	c.methods = make([]*Method, 0, count)
 	for i := range count {
 		n := name(i)

@@ -92,12 +92,10 @@ func (t *Thread) resumeAfterPoll() Outcome {
 func (t *Thread) strayFault(code *Code, overflowed bool) Outcome {
 	state := t.state
 	fault := &guest.Fault{Signal: signalNames[state.FaultSignal], Address: state.FaultAddress}
-	tr := tracer{limit: guest.MaxErrorTrace}
 	unbuilt := false
 	if code != nil {
 		fault.Method, fault.PC = code.method.name, code.offset(state.FaultPC)
 		unbuilt = code.shape.FrameComplete < 0 || fault.PC < code.shape.FrameComplete
-		tr.near(code, state.FaultPC)
 	}
 	switch {
 	case unbuilt && t.findCallerOfEntry():
@@ -111,9 +109,8 @@ func (t *Thread) strayFault(code *Code, overflowed bool) Outcome {
 	default:
 		t.setSP(origin)
 	}
-	tr.thread(t.machine)
-	if fault.Trace = tr.trace; overflowed {
-		return t.abort(&guest.StackOverflow{Trace: tr.trace})
+	if fault.Trace = t.appendTrace(code.near(state.FaultPC), guest.MaxErrorTrace); overflowed {
+		return t.abort(&guest.StackOverflow{Trace: fault.Trace})
 	}
 	return t.abort(fault)
 }

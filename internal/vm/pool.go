@@ -3,57 +3,85 @@ package vm
 import (
 	"context"
 	"runtime"
-	"sync/atomic"
+	"sync"
 
 	"github.com/jitkit/jitkit/guest"
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
-// threadPool keeps threads for callers that have none of their own. A goroutine
-// starts looking at a slot of its own, so that it gets the same thread each time
-// and shares no cache line with others.
-type threadPool []struct {
-	thread atomic.Pointer[Thread]
-	_      [120]byte
+// threadPool keeps threads for callers that have none of their own. Each
+// goroutine has a home, whose lease becomes biased to it and so costs next to
+// nothing. If another has that, it takes one of the spares.
+type threadPool struct {
+	homes []home
+
+	sync.Mutex
+	spares []*Thread
 }
 
-func newThreadPool() threadPool { return make(threadPool, 4*runtime.NumCPU()) }
+type home struct {
+	lease  sys.Owner
+	thread *Thread
+	_      [80]byte // so that no two share a cache line
+}
+
+// poolSize is the number of homes, and the most spares that are kept.
+func poolSize() int { return max(32, 4*runtime.NumCPU()) }
 
 // Call calls m on a thread from the pool.
-func (rt *Runtime) Call(ctx context.Context, m *Method, args []guest.Value) (guest.Value, error) {
-	pool := rt.idle
-	home := int(uint64(uint32(sys.Token())*0x9E3779B1) * uint64(len(pool)) >> 32)
+func (rt *Runtime) Call(ctx context.Context, m *Method, args []guest.Value) (v guest.Value, err error) {
+	pool, token := &rt.pool, sys.Token()
+	home := &pool.homes[uint64(uint32(token)*0x9E3779B1)*uint64(len(pool.homes))>>32]
 	var t *Thread
-	for i := 0; t == nil && i < len(pool); i++ {
-		if slot := &pool[(home+i)%len(pool)].thread; slot.Load() != nil {
-			t = slot.Swap(nil)
-		}
+	if home.lease.Claim(token) {
+		t = home.thread
+	} else {
+		home, t = nil, pool.takeSpare()
 	}
+	cancels := false
+	defer func() {
+		if cancels {
+			_ = t.SetContext(context.Background()) // fails only if the runtime is closed
+		} else if t != nil {
+			t.ctx = context.Background()
+		}
+		if home != nil {
+			home.thread = t
+			home.lease.Release()
+		} else if t != nil {
+			pool.putSpare(t)
+		}
+	}()
 	if t == nil {
-		var err error
 		if t, err = rt.NewThread(); err != nil {
-			return guest.Value{}, err
+			return v, err
 		}
 	}
-	defer pool.put(t, home)
 	if ctx.Done() == nil {
 		t.ctx = ctx
-	} else if err := t.SetContext(ctx); err != nil {
-		return guest.Value{}, err
+	} else if cancels, err = true, t.SetContext(ctx); err != nil {
+		return v, err
 	}
 	return t.Call(m, args)
 }
 
-// put keeps t, or closes it if the pool is full. Either fails only if the runtime has closed it.
-func (pool threadPool) put(t *Thread, home int) {
-	if t.ctx.Done() != nil {
-		_ = t.SetContext(context.Background())
+func (pool *threadPool) takeSpare() (t *Thread) {
+	pool.Lock()
+	defer pool.Unlock()
+	if last := len(pool.spares) - 1; last >= 0 {
+		t, pool.spares = pool.spares[last], pool.spares[:last]
 	}
-	t.ctx = context.Background()
-	for i := range pool {
-		if pool[(home+i)%len(pool)].thread.CompareAndSwap(nil, t) {
-			return
-		}
+	return t
+}
+
+// putSpare keeps t, or closes it if there are enough.
+func (pool *threadPool) putSpare(t *Thread) {
+	pool.Lock()
+	enough := len(pool.spares) == len(pool.homes)
+	if !enough {
+		pool.spares = append(pool.spares, t)
 	}
-	_ = t.Close()
+	if pool.Unlock(); enough {
+		_ = t.Close() // fails only if the runtime has closed it
+	}
 }

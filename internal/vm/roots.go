@@ -16,22 +16,19 @@ type visitor struct {
 	move   func(guest.Ref) guest.Ref
 	narrow guest.Compression
 	cursor cursor
-
-	// oops is the map of the site at pc and role. Recursion meets the same one again and again.
-	oops []debuginfo.Oop
-	pc   uint64
-	role debuginfo.Role
+	sites  *siteCache
 }
 
-func (w *World) newVisit(move func(guest.Ref) guest.Ref) *visitor {
-	return &visitor{move: move, narrow: w.check().config.NarrowRefs}
+func (w *World) newVisit(move func(guest.Ref) guest.Ref) visitor {
+	return visitor{move: move, narrow: w.check().config.NarrowRefs, sites: borrowSites()}
 }
 
 // VisitRoots visits every reference that the runtime holds, but for those of owned continuations.
 func (w *World) VisitRoots(move func(guest.Ref) guest.Ref) {
 	v := w.newVisit(move)
+	defer v.sites.giveBack()
 	for _, m := range w.machines {
-		m.eachActivation(v.activation)
+		m.eachActivation(&v.cursor, v.activation)
 	}
 	w.eachParked(func(k *Cont) {
 		if !k.scope.get().Owned && k.Status() != guest.Nested {
@@ -47,7 +44,9 @@ func (w *World) VisitRoots(move func(guest.Ref) guest.Ref) {
 // VisitOwned visits the references of an owned continuation, unless they are
 // visited with those of a thread or of the continuation that it is suspended in.
 func (w *World) VisitOwned(k *Cont, move func(guest.Ref) guest.Ref) {
-	if v := w.newVisit(move); k.method.rt == w.rt && k.scope.get().Owned && resumable(k.Status()) {
+	v := w.newVisit(move)
+	defer v.sites.giveBack()
+	if k.method.rt == w.rt && k.scope.get().Owned && resumable(k.Status()) {
 		v.parked(k)
 	}
 }
@@ -101,13 +100,13 @@ func eachValue(f *guest.Frame, visit func(*guest.Value)) {
 	}
 }
 
-func (v *visitor) activation(t *Thread, c *cursor) {
+func (v *visitor) activation(t *Thread) {
 	v.values(t.args)
 	v.value(&t.value)
 	for _, r := range t.protected {
 		r.eachValue(v.value)
 	}
-	v.frames(c)
+	v.frames(&v.cursor)
 }
 
 // parked visits a continuation and those suspended inside it.
@@ -144,15 +143,13 @@ func (v *visitor) frames(c *cursor) {
 }
 
 func (v *visitor) compiled(c *cursor) {
-	if c.pc != v.pc || c.role != v.role {
-		v.pc, v.role, v.oops = c.pc, c.role, v.oops[:0]
-		if site, ok := c.site(); ok {
-			v.oops = site.AppendOops(v.oops)
-		}
+	site := v.sites.at(c)
+	if !site.hasOops {
+		site.unpackOops(c)
 	}
 	// Derived pointers come first. Each is held as a distance while its base moves.
 	derived := 0
-	for _, oop := range v.oops {
+	for _, oop := range site.oops {
 		switch memory := c.location(oop.At); {
 		case oop.Derived:
 			*sys.At[uint64](memory, 0) -= *sys.At[uint64](c.location(oop.Base), 0)
@@ -167,7 +164,7 @@ func (v *visitor) compiled(c *cursor) {
 			*p = v.narrowed(*p)
 		}
 	}
-	for _, oop := range v.oops[:derived] {
+	for _, oop := range site.oops[:derived] {
 		*sys.At[uint64](c.location(oop.At), 0) += *sys.At[uint64](c.location(oop.Base), 0)
 	}
 }

@@ -40,7 +40,7 @@ type Runtime struct {
 	// codeChange is held as well if the stop moves no object. Attached threads wait on it.
 	codeChange sync.RWMutex
 	parked     parkedSet
-	idle       threadPool
+	pool       threadPool
 
 	mu            sync.Mutex
 	closed        bool
@@ -72,7 +72,7 @@ func NewRuntime(config Config) (*Runtime, error) {
 	rt := &Runtime{
 		config: config, port: port, convention: config.Target.Convention(), native: config.Target != abi.Portable,
 		withObjects:  map[*Code]struct{}{},
-		idle:         newThreadPool(),
+		pool:         threadPool{homes: make([]home, poolSize())},
 		dependencies: dependencies{map[guest.Assumption]*dependents{}, map[guest.Assumption]bool{}},
 	}
 	rt.locateResults()

@@ -57,17 +57,13 @@ func (t *Thread) sample() {
 	if ticks == 0 || sampler == nil {
 		return
 	}
-	tr := tracer{limit: guest.MaxErrorTrace}
-	pc := t.state.TickPC
-	code := t.rt.codeAt(pc)
-	if code != nil {
-		tr.near(code, pc)
-	}
-	t.eachActivation(func(a *Thread, c *cursor) {
+	code := t.rt.codeAt(t.state.TickPC)
+	trace, c := code.near(t.state.TickPC), new(cursor)
+	t.eachActivation(c, func(a *Thread) {
 		if a == t && c.kind == compiledFrame && c.code == code && t.state.Event != eventReturnPoll {
 			c.next()
 		}
-		tr.frames(c)
+		trace = appendFrames(trace, c, guest.MaxErrorTrace)
 	})
-	(*sampler)(tr.trace, ticks)
+	(*sampler)(trace, ticks)
 }

@@ -3,60 +3,48 @@ package vm
 import (
 	"math"
 
-	"github.com/jitkit/jitkit/debuginfo"
 	"github.com/jitkit/jitkit/guest"
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
-// tracer gathers a stack trace of up to limit positions.
-type tracer struct {
-	trace     guest.Trace
-	limit     int
-	positions []debuginfo.Position
+// appendFrames appends the positions of the frames from c on, up to a length of limit.
+func appendFrames(trace guest.Trace, c *cursor, limit int) guest.Trace {
+	sites := borrowSites()
+	for ; !c.done() && len(trace) < limit; c.next() {
+		switch c.kind {
+		case compiledFrame:
+			site := sites.at(c)
+			if len(site.positions) == 0 {
+				entry, ok := c.site()
+				site.positions = c.code.appendPositions(site.positions, entry, ok)
+			}
+			for i := range site.positions {
+				trace = append(trace, site.positions[i])
+			}
+		case runningFrame:
+			trace = append(trace, guest.Position{Method: c.owner.running.name, BCI: c.owner.frame.BCI})
+		case packedKind:
+			h := sys.At[packedHeader](c.payload(), 0)
+			trace = append(trace, guest.Position{Method: c.rt.entered.at(h.method).name, BCI: int(h.bci)})
+		}
+	}
+	sites.giveBack()
+	return trace[:min(len(trace), limit)]
 }
 
-func (tr *tracer) frames(c *cursor) {
-	for ; !c.done() && len(tr.trace) < tr.limit; c.next() {
-		tr.frame(c)
+// near returns the position of a pc that need not be a site. c may be nil.
+func (c *Code) near(pc uint64) guest.Trace {
+	if c == nil {
+		return nil
 	}
-	tr.trace = tr.trace[:min(len(tr.trace), tr.limit)]
+	site, ok := c.shape.Table.Before(c.offset(pc))
+	return c.appendPositions(nil, site, ok)
 }
 
-func (tr *tracer) frame(c *cursor) {
-	switch c.kind {
-	case compiledFrame:
-		site, ok := c.site()
-		tr.compiled(c.code, site, ok)
-	case runningFrame:
-		tr.trace = append(tr.trace, guest.Position{Method: c.owner.running.name, BCI: c.owner.frame.BCI})
-	case packedKind:
-		h := sys.At[packedHeader](c.payload(), 0)
-		tr.trace = append(tr.trace, guest.Position{Method: c.rt.entered.at(h.method).name, BCI: int(h.bci)})
-	}
-}
-
-func (tr *tracer) compiled(code *Code, site debuginfo.Entry, ok bool) {
-	if tr.positions = tr.positions[:0]; ok {
-		tr.positions = site.AppendPositions(tr.positions)
-	}
-	for i, p := range tr.positions {
-		tr.trace = append(tr.trace, guest.Position{
-			Method: code.methods[p.Method].name, BCI: p.BCI, Compiled: true, Inlined: i < len(tr.positions)-1,
-		})
-	}
-	if len(tr.positions) == 0 {
-		tr.trace = append(tr.trace, guest.Position{Method: code.method.name, BCI: debuginfo.UnknownBCI, Compiled: true})
-	}
-}
-
-// near adds the position of a pc that need not be a site.
-func (tr *tracer) near(code *Code, pc uint64) {
-	site, ok := code.shape.Table.Before(code.offset(pc))
-	tr.compiled(code, site, ok)
-}
-
-func (tr *tracer) thread(m *machine) {
-	m.eachActivation(func(_ *Thread, c *cursor) { tr.frames(c) })
+func (m *machine) appendTrace(trace guest.Trace, limit int) guest.Trace {
+	var c cursor
+	m.eachActivation(&c, func(*Thread) { trace = appendFrames(trace, &c, limit) })
+	return trace
 }
 
 // AppendTrace appends the positions of the thread's frames.
@@ -65,22 +53,17 @@ func (t *Thread) AppendTrace(trace guest.Trace) (guest.Trace, error) {
 		return trace, err
 	}
 	defer t.exit()
-	tr := tracer{trace: trace, limit: math.MaxInt}
-	tr.thread(t.machine)
-	return tr.trace, nil
+	return t.appendTrace(trace, math.MaxInt), nil
 }
 
-func (m *machine) errorTrace() guest.Trace {
-	tr := tracer{limit: guest.MaxErrorTrace}
-	tr.thread(m)
-	return tr.trace
-}
+func (m *machine) errorTrace() guest.Trace { return m.appendTrace(nil, guest.MaxErrorTrace) }
 
 // CodeOnStack returns the code of the thread's compiled frames, frozen ones too, each once.
 func (t *Thread) CodeOnStack() (codes []*Code, err error) {
 	seen := map[*Code]bool{}
 	err = t.Do(func() error {
-		t.eachActivation(func(_ *Thread, c *cursor) {
+		c := new(cursor)
+		t.eachActivation(c, func(*Thread) {
 			for ; !c.done(); c.next() {
 				if c.kind == compiledFrame && !seen[c.code] {
 					seen[c.code] = true

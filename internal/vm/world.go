@@ -162,7 +162,8 @@ func (w *World) sweep() {
 	for _, c := range retired {
 		c.marked = false
 	}
-	mark := func(c *cursor) {
+	var c cursor
+	mark := func(*Thread) {
 		for ; !c.done(); c.next() {
 			if c.kind == compiledFrame {
 				c.code.marked = true
@@ -172,12 +173,11 @@ func (w *World) sweep() {
 	for _, m := range w.machines {
 		// In place, a continuation that the embedder has dropped would stay for good.
 		m.evictAll()
-		m.eachActivation(func(_ *Thread, c *cursor) { mark(c) })
+		m.eachActivation(&c, mark)
 	}
-	var c cursor
 	w.eachParked(func(k *Cont) {
 		c.startParked(k)
-		mark(&c)
+		mark(nil)
 	})
 
 	rt.mu.Lock()

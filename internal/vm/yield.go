@@ -96,11 +96,10 @@ func (t *Thread) findPin(target *stack) *guest.Pin {
 func (t *Thread) topPosition() guest.Position {
 	var c cursor
 	c.start(t)
-	tr := tracer{limit: 1}
-	if tr.frames(&c); len(tr.trace) == 0 {
-		return guest.Position{Method: "a callback", BCI: -1}
+	if trace := appendFrames(nil, &c, 1); len(trace) > 0 {
+		return trace[0]
 	}
-	return tr.trace[0]
+	return guest.Position{Method: "a callback", BCI: -1}
 }
 
 // preempt suspends k, if it runs here and nothing pins it. Otherwise it returns next.
