@@ -11,16 +11,7 @@ import (
 	"github.com/jitkit/jitkit/internal/vm"
 )
 
-// A snapshot is one envelope record. In its msgpack body, [] is an array and * any number.
-//
-//	snapshot = [[method*], references, [continuation*], heap]
-//	method   = [name, [parameter kind*], result kind, interpreted, fingerprint]
-//	continuation = [scope, method, status, parent, awaited kind, values, [frame*], [object*]]
-//	frame    = [method, bci, step, result, locals, stack, lock owners, [lock word*]]
-//	object   = [class, autoBox, values]
-//	values   = [(kind, bits)*]
-//
-// docs/formats.md says what the fields mean.
+// A snapshot is one envelope record. docs/snapshots.md has the grammar of its body.
 var format = envelope.Format{Magic: "JITKSNAP", Version: 1, MaxBody: 1 << 30}
 
 // awaitsAny is the awaited kind of a yield that an interpreter made.
