@@ -61,11 +61,9 @@ type Assembler interface {
 	SaveRegisters()
 	RestoreRegisters()
 
-	// FromGo starts each stub that sys.State.Next may name (s). After it the
-	// thread register is set, and sp is yet to be loaded.
-	FromGo()
 	// CallGo has the sys.Handler called, after which the thread goes on at
-	// sys.State.Next. ReturnToGo makes sys.Run return.
+	// sys.State.Next, with the thread register set and sp yet to be loaded.
+	// ReturnToGo makes sys.Run return.
 	CallGo()
 	ReturnToGo()
 }

@@ -61,8 +61,8 @@ func newLab(t *testing.T) *lab {
 	l := &lab{State: sys.At[sys.State](block, 0), memory: memory}
 	t.Cleanup(func() { must(0, l.memory.Unmap()); must(0, sys.Unmap(block)) })
 	base := sys.Address(block)
-	l.leave = l.emit(func(a arch.Assembler) { a.FromGo(); a.ReturnToGo() })
-	l.Callback, l.FaultStub = sys.CallbackAddress(), l.emit(arch.Assembler.ReturnToGo)
+	l.leave = l.emit(arch.Assembler.ReturnToGo)
+	l.Callback, l.FaultStub = sys.CallbackAddress(), l.leave
 	l.PollingWord, l.PollingPage, l.ArmedPage = base+wordField, base+pageField, 0x8000
 	l.field(stackField).Store(base + uint64(len(block)) - 256)
 	return l
@@ -87,7 +87,6 @@ func (l *lab) emit(write func(a arch.Assembler)) uint64 {
 // entry emits code for State.Next, which runs on a stack of its own.
 func (l *lab) entry(write func(a arch.Assembler)) uint64 {
 	return l.emit(func(a arch.Assembler) {
-		a.FromGo()
 		a.Load(convention.SP, convention.Thread, stackField)
 		write(a)
 	})

@@ -224,9 +224,6 @@ func (a *assembler) moveRegisters(mov, movdqu, kmov byte) {
 	}
 }
 
-// FromGo has nothing to do: sys.Run sets the thread register.
-func (a *assembler) FromGo() {}
-
 func (a *assembler) CallGo() {
 	a.restoreGoStack()
 	a.JumpVia(threadRegister, callbackField)

@@ -184,7 +184,6 @@ func (a *assembler) moveRegisters(direction inst) {
 // The thread register is Go's g. Only package sys swaps the two, so that its
 // signal handler finds the thread at every instruction of a code cache.
 
-func (a *assembler) FromGo()     {}
 func (a *assembler) CallGo()     { a.toGo(1) }
 func (a *assembler) ReturnToGo() { a.toGo(0) }
 

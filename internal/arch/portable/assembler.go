@@ -87,7 +87,5 @@ func (a *assembler) SetReturn(pc uint64) {
 func (a *assembler) SaveRegisters()    { a.bare(isa.SaveRegisters) }
 func (a *assembler) RestoreRegisters() { a.bare(isa.RestoreRegisters) }
 
-// FromGo has nothing to do: Run sets the thread register.
-func (a *assembler) FromGo()     {}
 func (a *assembler) CallGo()     { a.bare(isa.CallGo) }
 func (a *assembler) ReturnToGo() { a.bare(isa.ReturnToGo) }

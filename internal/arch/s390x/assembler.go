@@ -149,9 +149,6 @@ func (a *assembler) moveVectors(op long) {
 	}
 }
 
-// FromGo has nothing to do: sys.Run sets the thread register.
-func (a *assembler) FromGo() {}
-
 func (a *assembler) CallGo() {
 	a.restoreGo()
 	a.JumpVia(threadRegister, arch.CallbackField)
