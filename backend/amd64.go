@@ -71,6 +71,13 @@ func (x amd64) barrier() {
 	x.emit(0x74, byte(x.port.CallLength))      // je over
 }
 
+func (x amd64) callRegister(r abi.Register) {
+	if r >= 8 {
+		x.emit(0x41)
+	}
+	x.emit(0xFF, 0xD0|byte(r&7)) // call r
+}
+
 func (x amd64) word(dst abi.Register) {
 	x.emit(0x48|byte(dst>>3), 0xB8|byte(dst&7), 0, 0, 0, 0, 0, 0, 0, 0) // mov dst, imm64
 }

@@ -92,6 +92,8 @@ func (x arm64) barrier() {
 	)
 }
 
+func (x arm64) callRegister(r abi.Register) { x.words(0xD63F0000 | uint32(r)<<5) } // blr
+
 func (x arm64) word(dst abi.Register) {
 	r := uint32(dst)
 	x.words(0xD2800000|r, 0xF2A00000|r, 0xF2C00000|r) // movz; movk, lsl 16; movk, lsl 32

@@ -80,6 +80,7 @@ type sequences interface {
 	poll(site func())
 	// barrier skips the call that follows it, unless the barrier is armed.
 	barrier()
+	callRegister(r abi.Register)
 
 	// These load a placeholder that is to be patched.
 	word(dst abi.Register)

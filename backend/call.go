@@ -26,10 +26,28 @@ func (b *Builder) CallVirtual(name string, signature abi.Signature, state *debug
 	return b.invoke(codestream.MarkInvokeVirtual, name, signature, state)
 }
 
-func (b *Builder) invoke(kind codestream.Mark, name string, signature abi.Signature, state *debuginfo.Info) Call {
+// CallRegister is [Builder.Call] for the method whose nmethod.Method.Entry is in
+// r, as in a call of a closure. Nothing checks that it has the given signature.
+func (b *Builder) CallRegister(r abi.Register, signature abi.Signature, state *debuginfo.Info) Call {
+	// The stream wants a callee, which here stands for all of that signature.
+	name := "any " + signature.String()
+	b.checkOutgoing(name, signature)
+	b.mark(codestream.MarkInlineInvoke)
+	b.site(codestream.Site{Kind: codestream.SiteCall, Target: b.Method(name, signature), Debug: orEmpty(state)})
+	if b.general(r) {
+		b.isa.callRegister(r)
+	}
+	return Call{int32(b.pc())}
+}
+
+func (b *Builder) checkOutgoing(name string, signature abi.Signature) {
 	if bytes := b.convention.StackBytes(signature); bytes > roundUp(b.function.Outgoing, 16) {
 		b.failf("%s takes %d bytes of stack arguments, but Function.Outgoing is %d", name, bytes, b.function.Outgoing)
 	}
+}
+
+func (b *Builder) invoke(kind codestream.Mark, name string, signature abi.Signature, state *debuginfo.Info) Call {
+	b.checkOutgoing(name, signature)
 	// The runtime relinks a call with one store to its last 4 bytes.
 	padding := b.port.NewAssembler(nil, uint64(b.pc()+b.port.CallLength))
 	padding.Align(4)

@@ -151,6 +151,13 @@ func (b *Builder) Return() {
 	b.jump(abi.ReturnPollHandler)
 }
 
+// ReturnWithoutPoll is [Builder.Return] for a routine that must not stop on its
+// way out. A return poll keeps no register but the result's, and is a safepoint.
+func (b *Builder) ReturnWithoutPoll() {
+	b.isa.leave()
+	b.assemble(arch.Assembler.Return)
+}
+
 // Throw appends an epilogue that throws an exception in the caller. The exception
 // is in the register of the first integer argument.
 func (b *Builder) Throw() {

@@ -33,6 +33,10 @@ func (x portableISA) barrier() {
 	x.inst(portable.Inst{Op: portable.Barrier, Short: int16(x.function.Thread.BarrierGuard)})
 }
 
+func (x portableISA) callRegister(r abi.Register) {
+	x.inst(portable.Inst{Op: portable.CallRegister, A: r})
+}
+
 func (x portableISA) word(dst abi.Register)   { x.inst(portable.Inst{Op: portable.Const64, A: dst}) }
 func (x portableISA) narrow(dst abi.Register) { x.inst(portable.Inst{Op: portable.Const32, A: dst}) }
 

@@ -197,6 +197,31 @@ func TestVirtualCall(t *testing.T) {
 	})
 }
 
+func TestCallRegister(t *testing.T) {
+	onEachTarget(t, nmethod.Config{}, func(m *machine) {
+		signature := abi.Sig(abi.Long, abi.Long)
+		compiled := m.define("compiled", signature, func(b *method) {
+			b.e.Move(m.IntResult, m.IntArgs[0])
+			b.ReturnWithoutPoll()
+		})
+		host := must(m.rt.Bind("host", signature, nmethod.Java, func(t *nmethod.Thread, args []guest.Value) nmethod.Outcome {
+			collect(t)
+			return nmethod.Return(guest.Long(-args[0].Long()))
+		}))
+		// func(x long, f address, o Object) long { return f(x) + long(o) }
+		apply := m.define("apply", abi.Sig(abi.Long, abi.Long, abi.Long, abi.Object), func(b *method) {
+			b.Store(m.IntArgs[2], m.SP, b.Slot(0))
+			b.e.Move(b.r, m.IntArgs[1])
+			b.CallRegister(b.r, signature, b.Live(debuginfo.Slot(abi.Object, b.Slot(0))))
+			m.add(b, b.Slot(0))
+			b.Return()
+		})
+		for callee, want := range map[*nmethod.Method]int64{compiled.Method(): 0x1000 + 5, host: 0x1010 - 5} {
+			m.expect(guest.Long(want), apply, guest.Long(5), guest.Long(int64(must(callee.Entry()))), guest.Object(0x1000))
+		}
+	})
+}
+
 func TestForeignCallsKeepRegisters(t *testing.T) {
 	onEachTarget(t, nmethod.Config{}, func(m *machine) {
 		leaves := 0

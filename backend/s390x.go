@@ -58,6 +58,8 @@ func (x s390x) barrier() {
 	x.emit(0xA7, 0x84, 0, byte(4+x.port.CallLength)/2) // BRC: over if equal
 }
 
+func (x s390x) callRegister(r abi.Register) { x.emit(0x0D, 0xE0|byte(r)) } // BASR
+
 func (x s390x) word(dst abi.Register) {
 	x.ril(0xE, dst) // LLIHF
 	x.ril(0x9, dst) // IILF
