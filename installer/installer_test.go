@@ -159,7 +159,7 @@ func TestForeignCallOutOfRangeGoesThroughAThunk(t *testing.T) {
 		build := func(vm *toy.VM, symbols installer.Symbols, body func(*backend.Builder)) *nmethod.Code {
 			return vm.Build(backend.Function{Name: "f", Signature: abi.Sig(abi.Int)}, symbols, func(b *backend.Builder, _ emit.Emitter) {
 				body(b)
-				b.Return()
+				b.ReturnWithoutPoll()
 			})
 		}
 		routine, _ := build(toy.New(t, config, ""), nil, func(b *backend.Builder) { b.Const(config.Target.Convention().IntResult, 42) }).Range()

@@ -59,6 +59,13 @@ func (l *linker) link(d vm.Draft) error {
 	if err := l.describe(); err != nil {
 		return err
 	}
+	methodCalls := 0
+	for i := range l.plan.Calls {
+		if l.plan.Calls[i].Kind != verify.Foreign {
+			methodCalls++
+		}
+	}
+	d.Expect(methodCalls, len(l.plan.Code.Methods))
 	l.classes = zeroed(l.classes, len(l.unit.Classes))
 	l.routines = zeroed(l.routines, len(l.unit.Foreign))
 	for i := range l.plan.Patches {

@@ -233,7 +233,7 @@ func TestRuntimeStubKeepsItsCallersReferences(t *testing.T) {
 		})
 		b.CallForeign("gc", state)
 		each(e.Load)
-		b.Return()
+		b.ReturnWithoutPoll()
 		unit, err := b.Unit()
 		vm.Check(err)
 		vm.Edit(unit, func(c *codestream.Code) { c.Stub, c.Name, c.Method, c.Methods = true, "stub", 0, nil })

@@ -118,7 +118,7 @@ func (rt *Runtime) relyingOn(broken guest.Assumption) (codes []*Code) {
 		rt.dependencies.broken[broken] = true
 	}
 	list := rt.dependencies.bySubject[subjectOf(broken)]
-	if m := rt.methods.used[broken.Subject]; m != nil && broken.Claim == guest.MethodUnchanged {
+	if m := rt.methods.inUse(broken.Subject); m != nil && broken.Claim == guest.MethodUnchanged {
 		list = &m.dependents
 	}
 	if list == nil {

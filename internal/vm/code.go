@@ -163,7 +163,10 @@ func (rt *Runtime) retire(c *Code) {
 	}
 	c.setState(NotEntrant)
 	rt.retired = append(rt.retired, c)
-	rt.retiredBytes += c.block.size
+	const worthSweeping = 1 << 20
+	if rt.retiredBytes += c.block.size; rt.retiredBytes > max(worthSweeping, rt.cache.used/4) {
+		rt.sweepIsDue.Store(true)
+	}
 }
 
 // invalidate overwrites the code, while the world is stopped, so that any frame

@@ -22,17 +22,35 @@ type Draft struct {
 }
 
 // Install copies text and data to the cache, has link finish the draft, and
-// publishes it. If anything fails, nothing of it stays.
+// publishes it. If anything fails, nothing of it stays. It sweeps first if much
+// code is dead, and sweeps and starts again if there is no room.
 func (t *Thread) Install(text, data []byte, link func(Draft) error) (*Code, error) {
 	if err := t.enter(); err != nil {
 		return nil, err
 	}
 	defer t.exit()
-	rt := t.rt
+	if t.rt.sweepIsDue.Load() {
+		t.stop(working, (*World).sweep)
+	}
+	code, err := t.rt.install(text, data, link)
+	if errors.Is(err, guest.ErrCacheFull) && t.rt.hasRetired() {
+		t.stop(working, (*World).sweep)
+		return t.rt.install(text, data, link)
+	}
+	return code, err
+}
 
+func (rt *Runtime) hasRetired() bool {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	return len(rt.retired) > 0
+}
+
+func (rt *Runtime) install(text, data []byte, link func(Draft) error) (*Code, error) {
 	textOffset := alignUp(len(data), granule)
-	block, err := t.reserve(textOffset + len(text) + rt.port.CallLength)
-	if err != nil {
+	rt.mu.Lock()
+	block, err := rt.cache.reserve(textOffset + len(text) + rt.port.CallLength)
+	if rt.mu.Unlock(); err != nil {
 		return nil, err
 	}
 	start := rt.cache.address(block)
@@ -57,27 +75,6 @@ func (t *Thread) Install(text, data []byte, link func(Draft) error) (*Code, erro
 		return nil, err
 	}
 	return d.code, nil
-}
-
-// reserve finds room in the cache. It sweeps first if much code is dead, or there is no room.
-func (t *Thread) reserve(size int) (extent, error) {
-	const worthSweeping = 1 << 20
-	rt := t.rt
-	try := func(swept bool) (block extent, sweep bool, err error) {
-		rt.mu.Lock()
-		defer rt.mu.Unlock()
-		if !swept && rt.retiredBytes > max(worthSweeping, rt.cache.used/4) {
-			return block, true, nil
-		}
-		block, err = rt.cache.reserve(size)
-		return block, err != nil && len(rt.retired) > 0, err
-	}
-	block, sweep, err := try(false)
-	if sweep {
-		t.stop(working, (*World).sweep)
-		block, _, err = try(true)
-	}
-	return block, err
 }
 
 // MethodName is a method as a unit names it.
@@ -107,6 +104,11 @@ func (d Draft) Describe(shape Shape, count int, name func(i int) MethodName) err
 	}
 	c.method = c.methods[count-1]
 	return nil
+}
+
+// Expect makes room for the given numbers of calls, and of methods for AssumeUnchanged.
+func (d Draft) Expect(calls, unchanged int) {
+	d.code.calls, d.code.unchanged = make([]callSite, 0, calls), make([]*Method, 0, unchanged)
 }
 
 // Method returns method i of those that Describe declared.

@@ -3,10 +3,8 @@ package vm
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"sync/atomic"
-	"weak"
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/guest"
@@ -14,19 +12,13 @@ import (
 
 // Method is a name that can be called, whatever implements it at the moment.
 type Method struct {
-	rt         *Runtime
-	params     []slot
-	result     abi.Kind // widened
-	resultSlot slot
-	callStub   uint64 // enters it from Go, or 0 if it has stack arguments
-	stackBytes int    // of its stack arguments
-	takesRefs  bool
-	code       atomic.Pointer[Code]
-	body       atomic.Pointer[body]
-	osr        atomic.Pointer[[]*Code]
-	name       string
-	signature  abi.Signature
-	id         uint32 // in Runtime.entered; given out before the first body or stub
+	rt *Runtime
+	*layout
+	code atomic.Pointer[Code]
+	body atomic.Pointer[body]
+	osr  atomic.Pointer[[]*Code]
+	name string
+	id   uint32 // in Runtime.entered; given out before the first body or stub
 
 	// Runtime.mu guards the rest.
 	users      int // the code that names it, and one more for good once it has an id
@@ -91,87 +83,6 @@ func (rt *Runtime) checkCall(m *Method, args []guest.Value) error {
 		given.Params = append(given.Params, a.Kind)
 	}
 	return fmt.Errorf("%w: %q is %v, and was called as %v", guest.ErrSignature, m.name, m.signature, given)
-}
-
-// methodSet finds methods by name. It keeps those that have users, and the
-// others only while the embedder does, so that dead names do not pile up.
-type methodSet struct {
-	used    map[string]*Method
-	unused  map[string]weak.Pointer[Method]
-	pruneAt int
-}
-
-func (s *methodSet) find(name string) *Method {
-	if m := s.used[name]; m != nil {
-		return m
-	}
-	return s.unused[name].Value()
-}
-
-func (s *methodSet) retain(m *Method) {
-	if m.users++; m.users == 1 {
-		if s.used == nil {
-			s.used = map[string]*Method{}
-		}
-		s.used[m.name] = m
-		delete(s.unused, m.name)
-	}
-}
-
-func (s *methodSet) release(m *Method) {
-	if m.users--; m.users > 0 {
-		return
-	}
-	delete(s.used, m.name)
-	if s.unused == nil {
-		s.unused = map[string]weak.Pointer[Method]{}
-	}
-	if len(s.unused) >= s.pruneAt {
-		maps.DeleteFunc(s.unused, func(_ string, p weak.Pointer[Method]) bool { return p.Value() == nil })
-		s.pruneAt = 2*len(s.unused) + 64
-	}
-	s.unused[m.name] = weak.Make(m)
-}
-
-// declare finds or makes a method, and retains it. A name that nothing uses may
-// take a new signature.
-func (rt *Runtime) declare(name string, sig abi.Signature) (*Method, error) {
-	m := rt.methods.find(name)
-	if m == nil || !m.signature.Equal(sig) {
-		if m != nil && m.users > 0 {
-			return nil, fmt.Errorf("%w: %q is in use as %v, so it cannot be %v", guest.ErrSignature, name, m.signature, sig)
-		}
-		if err := sig.Check(); err != nil {
-			return nil, fmt.Errorf("%w: %q: %w", guest.ErrSignature, name, err)
-		}
-		m = &Method{rt: rt, name: name, signature: abi.Sig(sig.Result, slices.Clone(sig.Params)...), result: sig.Result.Widened()}
-		m.params, m.stackBytes = rt.argumentSlots(rt.convention, sig)
-		m.resultSlot, m.callStub = *rt.resultSlot(m.result), rt.stubs.callFor(m)
-		m.takesRefs = slices.Contains(sig.Params, abi.Object)
-	}
-	rt.methods.retain(m)
-	return m, nil
-}
-
-// Declare returns the method with the given name, making it if need be.
-func (rt *Runtime) Declare(name string, sig abi.Signature) (*Method, error) {
-	rt.mu.Lock()
-	defer rt.mu.Unlock()
-	if rt.closed {
-		return nil, errRuntimeClosed
-	}
-	m, err := rt.declare(name, sig)
-	if err == nil {
-		rt.methods.release(m)
-	}
-	return m, err
-}
-
-// Lookup returns the method with the given name if anything uses it, or nil.
-func (rt *Runtime) Lookup(name string) *Method {
-	rt.mu.Lock()
-	defer rt.mu.Unlock()
-	return rt.methods.used[name]
 }
 
 // number gives m an id, and with that keeps it for good.

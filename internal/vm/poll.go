@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/internal/arch/portable"
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
@@ -52,7 +53,10 @@ func (m *machine) request(bit uint32) {
 }
 
 // Pending reports whether an interpreter should pause.
-func (t *Thread) Pending() bool { return t.requests.Load() != 0 }
+func (t *Thread) Pending() bool {
+	portable.ShareThread() // or on wasm, whoever would make a request could never run
+	return t.requests.Load() != 0
+}
 
 // poll serves the requests at a safepoint. next is the step that was to be
 // taken: a return to the top frame, or the interpreter's turn.

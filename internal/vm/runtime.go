@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/guest"
@@ -31,6 +32,7 @@ type Runtime struct {
 	machines table[machine]
 	// scanAlways is set once code holds a lock at a call that no stub can be put into.
 	scanAlways atomic.Bool
+	sweepIsDue atomic.Bool
 	sampler    atomic.Pointer[Sampler]
 	mapped     atomic.Int64
 	deopts     [guest.Invalidated + 1]atomic.Uint64
@@ -71,6 +73,7 @@ func NewRuntime(config Config) (*Runtime, error) {
 	sys.PrepareFences()
 	rt := &Runtime{
 		config: config, port: port, convention: config.Target.Convention(), native: config.Target != abi.Portable,
+		methods:      methodSet{known: map[string]*Method{}, forgotten: map[string]weak.Pointer[Method]{}, layouts: map[string]*layout{}},
 		withObjects:  map[*Code]struct{}{},
 		pool:         threadPool{homes: make([]home, poolSize())},
 		dependencies: dependencies{map[guest.Assumption]*dependents{}, map[guest.Assumption]bool{}},

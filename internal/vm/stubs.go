@@ -237,12 +237,12 @@ func (rt *Runtime) Routine(name string) (address uint64, ok bool) {
 	return address, ok
 }
 
-// callFor returns the value for m.callStub.
-func (s *stubs) callFor(m *Method) uint64 {
+// callFor returns the value for l.callStub.
+func (s *stubs) callFor(l *layout) uint64 {
 	switch {
-	case m.stackBytes > 0:
+	case l.stackBytes > 0:
 		return 0
-	case slices.ContainsFunc(m.signature.Params, abi.Kind.Floating):
+	case slices.ContainsFunc(l.signature.Params, abi.Kind.Floating):
 		return s.call
 	}
 	return s.callInts

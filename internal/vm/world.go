@@ -157,6 +157,7 @@ func (w *World) sweep() {
 	rt.mu.Lock()
 	retired := rt.retired
 	rt.retired, rt.retiredBytes = nil, 0
+	rt.sweepIsDue.Store(false)
 	rt.mu.Unlock()
 
 	for _, c := range retired {

@@ -94,9 +94,9 @@ func truncate(x float64, most int64) uint64 {
 
 var wasmPolls uint16 // wasm has one thread
 
-// shareThread lets other goroutines run now and then where nothing preempts the
+// ShareThread lets other goroutines run now and then where nothing preempts the
 // loop, so that one of them can arm the polls.
-func shareThread() {
+func ShareThread() {
 	if runtime.GOARCH == "wasm" {
 		if wasmPolls++; wasmPolls == 0 {
 			runtime.Gosched()

@@ -358,12 +358,12 @@ func Run(s *sys.State, h sys.Handler) {
 			address = r[isa.SP] + i.imm()
 			r[isa.FP], r[isa.SP] = *sys.Pointer[uint64](address), address+8
 		case isa.Poll:
-			shareThread()
+			ShareThread()
 			if address = loadAtomic(thread + i.imm()); address == s.ArmedPage {
 				goto badAddress
 			}
 		case isa.PollReturn:
-			shareThread()
+			ShareThread()
 			if r[isa.SP] > loadAtomic(thread+uint64(i.short())) {
 				pc += i.imm()
 			}
