@@ -47,7 +47,10 @@ func tenfold(name string, size int, work func(size int) side) benchCase {
 			return f
 		}
 	}
-	return benchCase{name: name, ours: each(10 * size), peer: fmt.Sprint("ours, with ", size), theirs: each(size), must: aboutTheSame, selfCompared: true}
+	return benchCase{
+		name: name, ours: each(10 * size), peer: fmt.Sprint("ours, with ", size), theirs: each(size),
+		must: aboutTheSame, selfCompared: true, batchTime: 10 * time.Millisecond,
+	}
 }
 
 // manySites returns a unit with that many calls, each with an oop map and a scope.

@@ -24,6 +24,9 @@ type benchCase struct {
 	allocFree bool
 	// selfCompared says that the peer is jitkit itself, in other conditions.
 	selfCompared bool
+	// batchTime lengthens the batches of both sides. Where one side's operation is
+	// long, the other must not be alone in slipping between interruptions and collections.
+	batchTime time.Duration
 }
 
 // A side sets up its work, measures it and checks the outcome. It gives up by
@@ -41,7 +44,10 @@ type lab struct {
 	oursOnly     bool
 	beforeTiming func()
 
-	rounds     int // that share the budget of the current case
+	// These are for the current case, whose rounds share the budget.
+	rounds    int
+	batchTime time.Duration
+
 	scratchDir string
 	entries    map[string][]*corpus.Entry
 	jvm        *javaProcess
@@ -71,7 +77,8 @@ func (r result) met() bool {
 // fall on one alone, and keeps each side's best round.
 func (l *lab) compare(c benchCase) result {
 	r := result{benchCase: c, compared: c.theirs != nil && (c.selfCompared || !l.oursOnly)}
-	if l.rounds = 1; r.compared && !c.bytes && l.budget > 0 {
+	l.rounds, l.batchTime = 1, c.batchTime
+	if r.compared && !c.bytes && l.budget > 0 {
 		l.rounds = rounds
 	}
 	for round := range l.rounds {

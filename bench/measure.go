@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// batchTime is long enough to hide the clock, and short enough that most
+	// usualBatch is long enough to hide the clock, and short enough that most
 	// batches are not interrupted on a busy machine.
-	batchTime  = time.Millisecond
+	usualBatch = time.Millisecond
 	minSamples = 3
 	rounds     = 4
 )
@@ -57,7 +57,7 @@ func (l *lab) sample(b batch) figure {
 	times := b(n, nil) // it may be slow for once, so the time to warm up starts after it
 	parts, warm := len(times), time.Now().Add(budget/4)
 	for budget > 0 {
-		if parts == 1 && times[0] < batchTime {
+		if parts == 1 && times[0] < max(l.batchTime, usualBatch) {
 			n *= 2
 		} else if time.Now().After(warm) {
 			break
