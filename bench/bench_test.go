@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/internal/corpus"
@@ -37,5 +38,23 @@ func TestWrongResultFailsTheCase(t *testing.T) {
 	_, err := new(lab).try(wrong.on(abi.Portable))
 	if err == nil || isMissing(err) || !strings.Contains(err.Error(), "the result is 6765") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestSidesTakeTurnsAndKeepTheirBest(t *testing.T) {
+	var order string
+	giving := func(name string, values ...float64) side {
+		return func(*lab) figure {
+			order += name
+			return figure{value: values[strings.Count(order, name)-1], allocs: 1}
+		}
+	}
+	l := &lab{budget: time.Second}
+	r := l.compare(benchCase{ours: giving("a", 9, 2, 7, 5), theirs: giving("b", 6, 8, 9, 7), must: 3})
+	if order != "abababab" || r.ratio() != 3 || !r.met() {
+		t.Errorf("the order is %s, the ratio %v, and met %v", order, r.ratio(), r.met())
+	}
+	if r.allocFree = true; r.met() {
+		t.Error("a case that must not allocate met its mark, though it does")
 	}
 }
