@@ -184,7 +184,7 @@ func (k checker) run(dir string, s setting, cases []testCase) (outcomes []outcom
 		outcomes = append(outcomes, got)
 	}
 	if exit != nil || len(outcomes) < len(cases) {
-		crash = fmt.Sprintf("minijvm stopped (%v): %.1000s", cmp.Or(ctx.Err(), exit), &stderr)
+		crash = fmt.Sprintf("minijvm stopped (%v): %.1000s", cmp.Or(ctx.Err(), exit), bytes.TrimSpace(stderr.Bytes()))
 	}
 	return outcomes, crash, nil
 }
