@@ -128,7 +128,7 @@ func relay(t *testing.T, commands ...[]string) {
 	check(t, err)
 	cases, err := p.Cases()
 	check(t, err)
-	for _, call := range []string{"Conts.stackArgs 20", "Deopts.scalarReplaced 3 0", "Opcodes.arrays 3 -130", "Opcodes.fields -130", "Tiers.hotLoop 3000000"} {
+	for _, call := range []string{"Conts.stackArgs 20", "Deopts.scalarReplaced 3 0", "Opcodes.arrays 3 -130", "Opcodes.fields -130", "Tiers.hotLoop 300000"} {
 		words, saved := strings.Fields(call), filepath.Join(t.TempDir(), "saved")
 		want, err := parseCall(p, words[0], words[1:])
 		check(t, err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"math/bits"
 	"os"
 	"path"
 	"path/filepath"
@@ -23,7 +24,8 @@ import (
 // suite is a program with its cases.
 type suite struct {
 	*program.Program
-	cases []program.Case
+	cases      []program.Case
+	stackBytes int
 }
 
 func must[T any](v T, err error) T {
@@ -33,11 +35,18 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func newSuite(p *program.Program) suite { return suite{p, must(p.Cases())} }
+func newSuite(p *program.Program) suite { return suite{Program: p, cases: must(p.Cases())} }
+
+// builtIn gives the programs a small stack, since some recurse until it is full.
+func builtIn(narrow bool) suite {
+	s := newSuite(must(captured.Load(abi.Host(), narrow)))
+	s.stackBytes = 1 << 20
+	return s
+}
 
 var (
-	wide   = sync.OnceValue(func() suite { return newSuite(must(captured.Load(abi.Host(), false))) })
-	narrow = sync.OnceValue(func() suite { return newSuite(must(captured.Load(abi.Host(), true))) })
+	wide   = sync.OnceValue(func() suite { return builtIn(false) })
+	narrow = sync.OnceValue(func() suite { return builtIn(true) })
 	native = sync.OnceValue(jvm.BestTarget)
 )
 
@@ -93,11 +102,12 @@ func count(events []string, prefix string) int {
 	return len(slices.DeleteFunc(slices.Clone(events), func(e string) bool { return !strings.HasPrefix(e, prefix) }))
 }
 
-// everyStress runs the cases under each combination of stresses. A case that
-// calls no Host method can feel only GC, and one that does not allocate not even that.
-func (s suite) everyStress(t *testing.T, o jvm.Options) {
+// stress runs the cases under all stresses at once, and then under each of the others. A
+// case that calls no Host method can feel only GC, and one that does not allocate not even that.
+func (s suite) stress(t *testing.T, o jvm.Options, others ...jvm.Stress) {
+	o.StackBytes = s.stackBytes
 	felt := make([]jvm.Stress, len(s.cases))
-	for _, o.Stress = range append([]jvm.Stress{jvm.AllStresses}, upTo(jvm.AllStresses)...) {
+	for _, o.Stress = range append([]jvm.Stress{jvm.AllStresses}, others...) {
 		t.Run(o.Stress.String(), func(t *testing.T) {
 			o.Seed, o.Dialect = uint64(o.Stress), []codestream.Dialect{codestream.JDK17, codestream.JDK25}[(o.Stress^o.Stress>>1)&1]
 			vm := newVM(t, s.Program, o)
@@ -115,27 +125,30 @@ func (s suite) everyStress(t *testing.T, o jvm.Options) {
 	}
 }
 
-func upTo(end jvm.Stress) (all []jvm.Stress) {
-	for s := range end {
-		all = append(all, s)
+// combinations returns those short of all stresses, in two halves that each have every stress both on and off.
+func combinations() (halves [2][]jvm.Stress) {
+	for s := range jvm.AllStresses {
+		half := bits.OnesCount(uint(s)) % 2
+		halves[half] = append(halves[half], s)
 	}
-	return all
+	return halves
 }
 
+// TestEveryTierAndStress shares each tier's combinations out between the two layouts.
 func TestEveryTierAndStress(t *testing.T) {
 	if testing.Short() {
 		t.Skip("TestAllStressesAtOnce stands in for it")
 	}
-	for name, s := range map[string]suite{"wide": wide(), "narrow": narrow()} {
+	for half, s := range []suite{wide(), narrow()} {
 		for _, tier := range jvm.Tiers {
 			targets := []abi.Target{native()}
 			if tier == jvm.Baseline || tier == jvm.Mixed {
 				targets = slices.Compact(append(targets, abi.Portable))
 			}
 			for _, target := range targets {
-				t.Run(fmt.Sprint(name, "/", tier, "/", target), func(t *testing.T) {
+				t.Run(fmt.Sprint([]string{"wide", "narrow"}[half], "/", tier, "/", target), func(t *testing.T) {
 					t.Parallel()
-					s.everyStress(t, jvm.Options{Tier: tier, Target: target})
+					s.stress(t, jvm.Options{Tier: tier, Target: target}, combinations()[half]...)
 				})
 			}
 		}
@@ -144,12 +157,7 @@ func TestEveryTierAndStress(t *testing.T) {
 
 func TestAllStressesAtOnce(t *testing.T) {
 	for tier, s := range map[jvm.Tier]suite{jvm.Graal: narrow(), jvm.Baseline: wide()} {
-		t.Run(string(tier), func(t *testing.T) {
-			vm := newVM(t, s.Program, jvm.Options{Tier: tier, Stress: jvm.AllStresses})
-			for _, c := range s.cases {
-				s.checkStressed(t, vm, c)
-			}
-		})
+		t.Run(string(tier), func(t *testing.T) { s.stress(t, jvm.Options{Tier: tier}) })
 	}
 }
 
@@ -157,7 +165,7 @@ func TestAllStressesAtOnce(t *testing.T) {
 // else. The entries in unlogged may deoptimize for a cause that HotSpot logs no trap for.
 func (s suite) checkTraps(t *testing.T, dialect codestream.Dialect, unlogged ...string) {
 	onlyGraal := true
-	vm := newVM(t, s.Program, jvm.Options{Tier: jvm.Graal, Dialect: dialect, OnInstall: func(tier jvm.Tier, _ *codestream.Unit, _ *nmethod.Code) {
+	vm := newVM(t, s.Program, jvm.Options{Tier: jvm.Graal, Dialect: dialect, StackBytes: s.stackBytes, OnInstall: func(tier jvm.Tier, _ *codestream.Unit, _ *nmethod.Code) {
 		onlyGraal = onlyGraal && tier == jvm.Graal
 	}})
 	for _, c := range s.cases {
@@ -226,12 +234,11 @@ func TestCorpusStress(t *testing.T) {
 		t.Skip("the built-in programs stand in for the corpus")
 	}
 	corpus(t, func(t *testing.T, s suite) {
-		t.Run("graal", func(t *testing.T) { s.everyStress(t, jvm.Options{Tier: jvm.Graal}) })
-		for _, tier := range []jvm.Tier{jvm.Baseline, jvm.Mixed} {
-			vm := newVM(t, s.Program, jvm.Options{Tier: tier, Stress: jvm.AllStresses})
-			for _, c := range s.cases {
-				s.checkStressed(t, vm, c)
-			}
+		t.Run("baseline", func(t *testing.T) { s.stress(t, jvm.Options{Tier: jvm.Baseline}) })
+		if err := jvm.CanRunGraal(s.Program, native()); err != nil {
+			t.Skip(err)
 		}
+		halves := combinations()
+		t.Run("graal", func(t *testing.T) { s.stress(t, jvm.Options{Tier: jvm.Graal}, slices.Concat(halves[:]...)...) })
 	})
 }

@@ -24,6 +24,8 @@ type Options struct {
 	Seed uint64
 	// HeapBytes is the most that live objects may take. It is 256 MiB by default.
 	HeapBytes int
+	// StackBytes is the size of a call's stack: 8 MiB by default.
+	StackBytes int
 	// LocksTravel lets a yield suspend with monitors held. Otherwise they pin it.
 	LocksTravel bool
 	// OnInstall is told of each piece of code, and of the compiler that made it.

@@ -74,8 +74,9 @@ func New(p *program.Program, o Options) (*VM, error) {
 	if o.Target == 0 {
 		o.Target = BestTarget()
 	}
-	heapBytes, _, _ := sizes()
-	o.Dialect, o.HeapBytes = cmp.Or(o.Dialect, codestream.JDK25), cmp.Or(o.HeapBytes, heapBytes)
+	heapBytes, stackBytes, _ := sizes()
+	o.Dialect = cmp.Or(o.Dialect, codestream.JDK25)
+	o.HeapBytes, o.StackBytes = cmp.Or(o.HeapBytes, heapBytes), cmp.Or(o.StackBytes, stackBytes)
 	vm := &VM{program: p, options: o}
 	if err := vm.chooseTier(); err != nil {
 		return nil, err
@@ -134,13 +135,13 @@ func (vm *VM) Reset() (err error) {
 		return err
 	}
 	layout := &vm.program.Layout
-	_, stackBytes, codeBytes := sizes()
+	_, _, codeBytes := sizes()
 	vm.state = state{
 		methods: make([]method, len(vm.program.Methods)), hierarchy: newHierarchy(vm.program), monitors: monitors{heap: vm.heap},
 		installed: map[*nmethod.Code]installation{}, trapped: map[*codestream.Unit]bool{},
 	}
 	vm.rt, err = nmethod.NewRuntime(nmethod.Config{
-		Target: vm.options.Target, Layout: layout.Thread.ThreadLayout, StackBytes: stackBytes, CodeCacheBytes: codeBytes,
+		Target: vm.options.Target, Layout: layout.Thread.ThreadLayout, StackBytes: vm.options.StackBytes, CodeCacheBytes: codeBytes,
 		NarrowRefs: guest.Compression{Shift: layout.Compression.OopShift}, NarrowClasses: guest.Compression{Shift: layout.Compression.KlassShift},
 		ClassOffset: layout.Object.KlassOffset, NarrowClassField: layout.Compression.Klasses,
 		Resolve: vm.resolve, Dispatch: vm.dispatch, Holds: vm.rely, OnTrap: vm.trap,

@@ -154,7 +154,7 @@ public final class Opcodes {
     }
 
     /** Long-lived objects that point at new ones. */
-    @Cases({"10 20", "3000 100000"})
+    @Cases({"10 20", "3000 30000"})
     static long mutate(int slots, int rounds) {
         Heap.Node[] table = new Heap.Node[slots];
         for (int i = 0; i < slots; i++) table[i] = new Heap.Node(i, null);

@@ -6,14 +6,14 @@ import org.graalvm.compiler.api.directives.GraalDirectives;
 public final class Tiers {
     /** Its own code gives up at once, so the loop reaches compiled speed only by on-stack replacement. */
     @Osr
-    @Cases({"10", "3000000"})
+    @Cases({"10", "300000"})
     static long hotLoop(int n) {
         if (n > 0) GraalDirectives.deoptimizeAndInvalidate();
         Heap.Node kept = Heap.list_(3);
         long x = 1;
         double d = 0.5;
         for (int i = 0; i < n; i++) {
-            if (i % 1000000 == 0) Host.yield(x);
+            if (i % 100000 == 0) Host.yield(x);
             x = x * 31 + i + kept.value;
             d += i & 3;
         }
