@@ -4,6 +4,7 @@ package nmethod_test
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime"
@@ -76,7 +77,14 @@ func TestSIGQUITDumpIsWhole(t *testing.T) {
 }
 
 func TestNoPageIsWritableAndExecutable(t *testing.T) {
-	vm := toy.New(t, nmethod.Config{}, fib).Compile()
+	// perf consults its map only for memory that has no file.
+	for file, perfMap := range map[string]io.Writer{"/memfd:": nil, "/dev/zero": io.Discard} {
+		checkCodeMapping(t, toy.New(t, nmethod.Config{PerfMap: perfMap}, fib).Compile(), file)
+	}
+}
+
+func checkCodeMapping(t *testing.T, vm *toy.VM, file string) {
+	vm.Expect(55, "fib", 10)
 	address, _ := vm.Method("fib").Code().Range()
 	maps, err := os.ReadFile("/proc/self/maps")
 	vm.Check(err)
@@ -85,8 +93,11 @@ func TestNoPageIsWritableAndExecutable(t *testing.T) {
 		var rights string
 		_, err := fmt.Sscanf(line, "%x-%x %s", &start, &end, &rights)
 		vm.Check(err)
-		if strings.HasPrefix(rights, "rwx") || start <= address && address < end && vm.Runtime.Target() != abi.Portable && rights[1] == 'w' {
+		if strings.HasPrefix(rights, "rwx") {
 			t.Errorf("code is writable: %s", line)
+		}
+		if start <= address && address < end && vm.Runtime.Target() == abi.AMD64 && (rights != "r-xs" || !strings.Contains(line, file)) {
+			t.Errorf("the code lies in %s", line)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -22,29 +23,17 @@ const (
 var codeGranules [granuleCount]bool
 
 // MapCode returns memory for native code, and sets the process up to run it.
-func MapCode(size int) (m CodeMemory, err error) {
+// forPerf asks for memory that perf looks up in a perf map.
+func MapCode(size int, forPerf bool) (m CodeMemory, err error) {
 	if err := registerSync(); err != nil {
 		return m, err
-	}
-	fd, err := unix.MemfdCreate("jitkit-code", unix.MFD_CLOEXEC)
-	if err != nil {
-		return m, os.NewSyscallError("memfd_create", err)
-	}
-	defer func() {
-		if m.file == nil {
-			unix.Close(fd) // the mappings keep the memory
-		}
-	}()
-	if err := unix.Ftruncate(fd, int64(size)); err != nil {
-		return m, os.NewSyscallError("ftruncate", err)
 	}
 	granules, err := reserveGranules(size)
 	if err != nil {
 		return m, err
 	}
-	m.Executable, err = mmap(Address(granules), size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|unix.MAP_FIXED, fd)
-	if err == nil {
-		m.Writable, err = mmap(0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED, fd)
+	if m.Executable = granules[:size]; !forPerf || !m.mapAnonymous() {
+		err = m.mapFile()
 	}
 	if err == nil {
 		// A forked child must not be able to write its parent's code.
@@ -54,17 +43,49 @@ func MapCode(size int) (m CodeMemory, err error) {
 		err = retainSignals()
 	}
 	if err != nil {
-		if m.Writable != nil {
-			err = errors.Join(err, Unmap(m.Writable))
-		}
-		return CodeMemory{}, errors.Join(err, Unmap(granules))
-	}
-	if m.runsStaleCode() {
-		m.file = os.NewFile(uintptr(fd), "jitkit-code")
+		return CodeMemory{}, errors.Join(err, m.release(granules))
 	}
 	markGranules(granules, true)
 	m.native = true
 	return m, nil
+}
+
+// mapFile makes the two views of a memfd.
+func (m *CodeMemory) mapFile() error {
+	fd, err := unix.MemfdCreate("jitkit-code", unix.MFD_CLOEXEC)
+	if err != nil {
+		return os.NewSyscallError("memfd_create", err)
+	}
+	file, size := os.NewFile(uintptr(fd), "jitkit-code"), len(m.Executable)
+	if err = file.Truncate(int64(size)); err == nil {
+		_, err = mmap(Address(m.Executable), size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|unix.MAP_FIXED, fd)
+	}
+	if err == nil {
+		m.Writable, err = mmap(0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED, fd)
+	}
+	if err == nil && m.runsStaleCode() {
+		m.file = file
+		return nil
+	}
+	return errors.Join(err, file.Close()) // the mappings keep the memory
+}
+
+// mapAnonymous makes the two views with no file, since perf takes a memfd for a
+// library and ignores the map. It reports whether it could, which an emulator cannot.
+func (m *CodeMemory) mapAnonymous() bool {
+	size := len(m.Executable)
+	writable, err := mmap(0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_ANON|unix.MAP_NORESERVE, -1)
+	if err != nil {
+		return false
+	}
+	// From an old size of 0, mremap makes a second view.
+	_, err = unix.MremapPtr(unsafe.Pointer(&writable[0]), 0, unsafe.Pointer(&m.Executable[0]), uintptr(size), unix.MREMAP_MAYMOVE|unix.MREMAP_FIXED)
+	if m.Writable = writable; err == nil && unix.Mprotect(m.Executable, unix.PROT_READ|unix.PROT_EXEC) == nil && !m.runsStaleCode() {
+		return true
+	}
+	m.Writable = nil
+	_ = Unmap(writable) // it was just mapped
+	return false
 }
 
 func (m *CodeMemory) flush(offset, size int) {
@@ -78,7 +99,14 @@ func unmapCode(m CodeMemory) error {
 	granules := Bytes(Address(m.Executable), wholeGranules(len(m.Executable)))
 	markGranules(granules, false)
 	releaseSignals()
-	err := errors.Join(Unmap(granules), Unmap(m.Writable))
+	return m.release(granules)
+}
+
+func (m *CodeMemory) release(granules []byte) error {
+	err := Unmap(granules)
+	if m.Writable != nil {
+		err = errors.Join(err, Unmap(m.Writable))
+	}
 	if m.file != nil {
 		err = errors.Join(err, m.file.Close())
 	}

@@ -53,7 +53,7 @@ type lab struct {
 }
 
 func newLab(t *testing.T) *lab {
-	memory, err := sys.MapCode(1 << 20)
+	memory, err := sys.MapCode(1<<20, false)
 	if err != nil {
 		t.Skip(err)
 	}

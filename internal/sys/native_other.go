@@ -11,7 +11,7 @@ func Run(*State, Handler) { panic("sys: no native target in this build") }
 func CallbackAddress() uint64 { return 0 }
 
 // MapCode fails: this build has no native target.
-func MapCode(int) (CodeMemory, error) { return CodeMemory{}, errors.ErrUnsupported }
+func MapCode(int, bool) (CodeMemory, error) { return CodeMemory{}, errors.ErrUnsupported }
 
 func unmapCode(CodeMemory) error { return errors.ErrUnsupported }
 

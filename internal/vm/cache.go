@@ -30,7 +30,7 @@ func (rt *Runtime) openCache() (err error) {
 		if c.memory, err = sys.MapPortableCode(size); err != nil {
 			return fmt.Errorf("%w: %w", guest.ErrMemoryLimit, err)
 		}
-	} else if c.memory, err = sys.MapCode(size); err != nil {
+	} else if c.memory, err = sys.MapCode(size, rt.config.PerfMap != nil); err != nil {
 		return fmt.Errorf("%w: no executable memory for %v: %w", guest.ErrUnsupported, rt.config.Target, err)
 	}
 	if c.ownerMemory, err = rt.mapMemory(size/granule*4, 0); err != nil {
