@@ -98,6 +98,9 @@ func New(code *[]byte, f Function) *Builder {
 		b.err = fmt.Errorf("%s: unknown %v", f.Name, f.Target)
 		f.Target = abi.Portable // so that the calls that follow do no harm
 	}
+	if code == nil {
+		b.text, b.err = new([]byte), fmt.Errorf("%s: the code buffer is nil", f.Name)
+	}
 	f.Thread = cmp.Or(f.Thread, abi.DefaultThreadLayout())
 	b.function, b.convention, b.port = f, f.Target.Convention(), ports.For(f.Target)
 	b.scratch = RegistersOf(f.Target).Reserved[0]

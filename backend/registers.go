@@ -59,11 +59,12 @@ func (b *Builder) addressable(r, base abi.Register, offset int) bool {
 		b.failf("offset %d is not a multiple of 8 from -256 to 16376", offset)
 		return false
 	}
-	return b.general(r) && (base == b.convention.SP || b.general(base))
+	floating := slices.Contains(RegistersOf(b.function.Target).Float, r)
+	return (floating || b.general(r)) && (base == b.convention.SP || b.general(base))
 }
 
-// Load appends a load of the 8 bytes at base+offset into a general register. The
-// offset is a multiple of 8 from -256 to 16376.
+// Load appends a load of the 8 bytes at base+offset into a general register,
+// or as a double into a floating-point one. The offset is a multiple of 8 from -256 to 16376.
 func (b *Builder) Load(dst, base abi.Register, offset int) {
 	if b.addressable(dst, base, offset) {
 		b.assemble(func(a arch.Assembler) { a.Load(dst, base, offset) })

@@ -411,3 +411,13 @@ func TestCodeReliesOnTheMethodsItWasCompiledFrom(t *testing.T) {
 		})
 	}
 }
+
+func TestSpillingADouble(t *testing.T) {
+	onEachTarget(t, nmethod.Config{}, func(m *machine) {
+		m.expect(guest.Double(-2.5), m.define("second", abi.Sig(abi.Double, abi.Double, abi.Double), func(b *method) {
+			b.Store(m.FloatArgs[1], m.SP, b.Slot(1))
+			b.Load(m.FloatResult, m.SP, b.Slot(1))
+			b.Return()
+		}), guest.Double(1), guest.Double(-2.5))
+	})
+}

@@ -65,6 +65,11 @@ func orEmpty(state *debuginfo.Info) *debuginfo.Info {
 // Live returns the state of a frame that holds the given references and cannot
 // deoptimize: an oop map with no scopes.
 func (b *Builder) Live(references ...debuginfo.Value) *debuginfo.Info {
+	for _, v := range references {
+		if v.Kind != abi.Object {
+			b.failf("Live is given %q, which is no reference", v)
+		}
+	}
 	return &debuginfo.Info{Oops: b.appendOops(nil, references...)}
 }
 

@@ -66,7 +66,8 @@ func (c *Continuation) Throw(t *nmethod.Thread, exception guest.Ref) (guest.Valu
 func (c *Continuation) Close(t *nmethod.Thread) error { return (*vm.Thread)(t).CloseCont(c.vm()) }
 
 // Values returns the values that c yields, resuming it with the zero Value.
-// Leaving the loop early closes c. Afterwards, result gives what c returned or failed with.
+// A failure just ends the loop, so call result afterwards: it gives what c returned
+// or failed with. Leaving the loop early closes c, which is no failure.
 func (c *Continuation) Values(t *nmethod.Thread) (values iter.Seq[guest.Value], result func() (guest.Value, error)) {
 	var last guest.Value
 	var err error

@@ -112,6 +112,9 @@ func describe(t *vm.Thread, conts []*Continuation) (*snapshot, error) {
 			if image.Opaque != "" {
 				return nil, fmt.Errorf("continuation %d has a frame of %q, whose call has no scopes", i, image.Opaque)
 			}
+			if image.Outdated != "" {
+				return nil, fmt.Errorf("continuation %d: %w: it has a frame of an earlier %q", i, ErrMethodChanged, image.Outdated)
+			}
 			at, listed := index[image.Cont]
 			if !listed {
 				at, s.conts = len(s.conts), append(s.conts, savedCont{})

@@ -7,7 +7,7 @@ import (
 
 // Errors for [errors.Is]. The runtime wraps them with the particulars.
 var (
-	ErrUnsupported = errors.New("this host cannot run the code")
+	ErrUnsupported = errors.New("the code cannot run here")
 	ErrClosed      = errors.New("already closed")
 	ErrBusy        = errors.New("thread is in use")
 	ErrSignature   = errors.New("signature mismatch")
@@ -39,7 +39,7 @@ func (e *StackOverflow) Error() string { return "guest stack overflow" + e.Trace
 
 // Fault is the error for a hardware fault at which the code has no site.
 type Fault struct {
-	Method  string // empty for a fault in one of the runtime's stubs
+	Method  string // empty if the pc is in no method's code
 	PC      int    // the offset in the method's code
 	Signal  string // such as "SIGSEGV"
 	Address uint64
@@ -47,8 +47,11 @@ type Fault struct {
 }
 
 func (e *Fault) Error() string {
-	if e.Method == "" {
-		return fmt.Sprintf("%s at address %#x in a runtime stub", e.Signal, e.Address)
+	switch {
+	case e.Method == "":
+		return fmt.Sprintf("%s at address %#x, outside any method's code, on a call%s", e.Signal, e.Address, e.Trace.where())
+	case e.Signal == "SIGFPE":
+		return fmt.Sprintf("SIGFPE: an integer division failed in %s, pc %d, which has no site", printable(e.Method), e.PC)
 	}
 	return fmt.Sprintf("%s at address %#x in %s, pc %d, which has no site", e.Signal, e.Address, printable(e.Method), e.PC)
 }

@@ -91,6 +91,9 @@ var linkers = sync.Pool{New: func() any { return new(linker) }}
 //
 // Its error is an *[Error]. It is a safepoint of t, since it may sweep the cache.
 func Install(t *nmethod.Thread, u *codestream.Unit, symbols Symbols) (*nmethod.Code, error) {
+	if u == nil {
+		return nil, &Error{PC: -1, Err: errors.New("the unit is nil")}
+	}
 	l := linkers.Get().(*linker)
 	code, err := l.install((*vm.Thread)(t), u, symbols)
 	pc := l.pc

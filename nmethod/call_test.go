@@ -3,6 +3,7 @@ package nmethod_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -314,6 +315,7 @@ func TestMisuse(t *testing.T) {
 			"invoked badly": {func(t *nmethod.Thread) nmethod.Outcome { return t.Invoke(inner) }, "was called as"},
 			"other result":  {func(t *nmethod.Thread) nmethod.Outcome { return t.Invoke(vm.Method("gc")) }, "cannot forward"},
 			"outer thread":  {func(t *nmethod.Thread) nmethod.Outcome { _, err := vm.Call("inner", 1); return t.Fail(err) }, "in use"},
+			"outer outcome": {func(*nmethod.Thread) nmethod.Outcome { return vm.Thread.Fail(io.EOF) }, "another Thread"},
 			"close thread":  {func(t *nmethod.Thread) nmethod.Outcome { kept = t; return t.Fail(t.Close()) }, "in use"},
 			"close runtime": {func(t *nmethod.Thread) nmethod.Outcome { return t.Fail(t.Runtime().Close()) }, "in use"},
 		} {

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/jitkit/jitkit/abi"
+	"github.com/jitkit/jitkit/backend"
+	"github.com/jitkit/jitkit/examples/minijvm/baseline/emit"
 	"github.com/jitkit/jitkit/guest"
 	"github.com/jitkit/jitkit/internal/toy"
 	"github.com/jitkit/jitkit/nmethod"
@@ -90,5 +92,20 @@ func TestNilDereferenceInHostFunctionPanics(t *testing.T) {
 		}()
 		p = new(int32(4))
 		vm.Expect(5, "outer", 1)
+	})
+}
+
+func TestCallThroughNullIsAnError(t *testing.T) {
+	toy.EachTarget(t, func(t *testing.T, config nmethod.Config) {
+		vm := toy.New(t, config, threeFrames).Compile()
+		vm.Build(backend.Function{Name: "host", Signature: abi.Sig(abi.Int, abi.Int)}, nil, func(b *backend.Builder, _ emit.Emitter) {
+			r := config.Target.Convention().IntArgs[1]
+			b.Const(r, 0)
+			b.CallRegister(r, abi.Signature{}, nil)
+			b.Return()
+		})
+		_, err := vm.Call("outer", 1)
+		toy.Equal(t, "trace", toy.Names(toy.ErrorAs[*guest.Fault](t, err).Trace), "host@-5 inner@0 middle@0 outer@2")
+		toy.Equal(t, "locks", vm.Locks(), "+1 -1")
 	})
 }

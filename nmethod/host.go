@@ -39,7 +39,7 @@ func (rt *Runtime) Bind(name string, sig abi.Signature, convention Convention, f
 // Interpreter runs one method without machine code. It is what the method's
 // compiled frames deoptimize to.
 type Interpreter struct {
-	// Locals is the number of slots in a frame's Locals.
+	// Locals is the number of slots in a frame's Locals. A scope that has fewer is padded with dead ones.
 	Locals int
 	// Fingerprint tells one version of the method from another. A snapshot
 	// restores only where it is the same.
@@ -52,6 +52,10 @@ type Interpreter struct {
 }
 
 // Define gives the method with the given name an interpreter.
+//
+// Defining it again makes a new version, for all later calls. Code that was
+// compiled from the old one, or inlines it, is retired, so install the new code
+// afterwards. Frames that have begun, parked ones too, finish as the old version.
 func (rt *Runtime) Define(name string, sig abi.Signature, in Interpreter) (*Method, error) {
 	run := sys.Recast[func(*vm.Thread, *guest.Frame) vm.Outcome](in.Run)
 	m, err := rt.vm().Define(name, sig, vm.Interpreter{Locals: in.Locals, Fingerprint: in.Fingerprint, Run: run})

@@ -24,6 +24,13 @@ func (rt *Runtime) Declare(name string, sig abi.Signature) (*Method, error) {
 // code mentions it, and otherwise nil.
 func (rt *Runtime) Lookup(name string) *Method { return (*Method)(rt.vm().Lookup(name)) }
 
+// Forget frees a name, so that it can stand for a new method of any signature.
+// The old method lives on for the code and handles that have it: to end its code, retire that.
+func (rt *Runtime) Forget(name string) { rt.vm().Forget(name) }
+
+// String returns the method's name and signature.
+func (m *Method) String() string { return fmt.Sprintf("%q %v", m.Name(), m.Signature()) }
+
 // Name returns the method's name.
 func (m *Method) Name() string { return m.vm().Name() }
 
@@ -71,6 +78,9 @@ func (s State) String() string {
 // Method returns the method that the code implements.
 func (c *Code) Method() *Method { return (*Method)(c.vm().Method()) }
 
+// String returns the method's name and the code's state.
+func (c *Code) String() string { return fmt.Sprintf("code of %q, %v", c.Method().Name(), c.State()) }
+
 // State returns the code's stage of life.
 func (c *Code) State() State { return State(c.vm().State()) }
 
@@ -78,7 +88,7 @@ func (c *Code) State() State { return State(c.vm().State()) }
 func (c *Code) Range() (address uint64, size int) { return c.vm().Range() }
 
 // Retire makes the code [NotEntrant] and unlinks its callers, without stopping
-// any thread. Installing new code for a method retires the old.
+// any thread. Installing new code for a method retires the old. c may be nil.
 //
 // Retired code is freed once no stack or parked continuation has a frame of it:
 // by a later install, when enough has piled up, or by [Thread.Sweep].

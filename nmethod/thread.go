@@ -36,7 +36,8 @@ func (t *Thread) Runtime() *Runtime { return (*Runtime)(t.vm().Runtime()) }
 // ID returns a positive number that no other open thread of the runtime has.
 func (t *Thread) ID() int { return t.vm().ID() }
 
-// SetContext makes ctx cancel the thread's calls, at their next poll, until it is replaced.
+// SetContext makes ctx cancel the thread's calls, at their next poll, until it is
+// replaced. A nil ctx never ends.
 func (t *Thread) SetContext(ctx context.Context) error { return t.vm().SetContext(ctx) }
 
 // Context returns the thread's context, for a host function that blocks.

@@ -12,7 +12,7 @@ type World vm.World
 func (w *World) vm() *vm.World { return (*vm.World)(w) }
 
 // StopTheWorld runs f while every other thread is at a safepoint or detached.
-// t is in use meanwhile.
+// f must use no thread: t is busy, and any other, or [Runtime.Call], would wait for f for ever.
 func (t *Thread) StopTheWorld(f func(*World)) error {
 	return t.vm().StopTheWorld(func(w *vm.World) { f((*World)(w)) })
 }

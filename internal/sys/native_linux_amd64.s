@@ -55,6 +55,14 @@ TEXT onSignal<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 classify:
 	MOVQ CONTEXT_RIP(DX), AX
 	MOVQ AX, CX
+	CMPL DI, $const_SignalSegment
+	JNE  lookUp
+	CMPQ AX, INFO_ADDRESS(SI)
+	JNE  lookUp
+	MOVQ CONTEXT_RSP(DX), CX      // there is no code at the pc: whoever called it is at fault
+	MOVQ (CX), CX
+
+lookUp:
 	SHRQ $const_granuleShift, CX
 	CMPQ CX, $const_granuleCount
 	JAE  elsewhere

@@ -51,6 +51,7 @@ TEXT ·addresses(SB), NOSPLIT, $0-16
 #define INFO_ADDRESS 16
 #define CONTEXT_X28 408
 #define CONTEXT_X29 416
+#define CONTEXT_X30 424
 #define CONTEXT_SP 432
 #define CONTEXT_PC 440
 
@@ -72,7 +73,14 @@ TEXT onSignal<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	CCMP EQ, R0, $const_tickSignal, $0
 	CSET EQ, R10
 
-	LSR   $const_granuleShift, R12, R3
+	// If there is no code at the pc, whoever called it is at fault.
+	MOVD INFO_ADDRESS(R1), R3
+	MOVD CONTEXT_X30(R2), R4
+	CMP  R3, R12
+	CCMP EQ, R0, $const_SignalSegment, $0
+	CSEL EQ, R4, R12, R3
+
+	LSR   $const_granuleShift, R3, R3
 	CMP   $const_granuleCount, R3
 	BHS   elsewhere
 	MOVD  $·codeGranules(SB), R4

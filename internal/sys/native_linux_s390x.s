@@ -55,6 +55,14 @@ TEXT onSignal<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 
 classify:
 	MOVD   CONTEXT_PC(R4), R1
+	CMPBNE R2, $const_SignalSegment, lookUp
+	MOVD   INFO_ADDRESS(R3), R5
+	XOR    R1, R5
+	SRD    $12, R5
+	CMPBNE R5, $0, lookUp
+	MOVD   CONTEXT_R14(R4), R1 // there is no code at the pc: whoever called it is at fault
+
+lookUp:
 	SRD    $const_granuleShift, R1
 	CMPU   R1, $const_granuleCount
 	BGE    elsewhere

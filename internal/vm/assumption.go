@@ -36,6 +36,7 @@ func subjectOf(a guest.Assumption) guest.Assumption {
 
 func (d *dependencies) add(c *Code) {
 	c.depends = true
+	c.method.dependents.add(c)
 	for _, m := range c.unchanged {
 		m.dependents.add(c)
 	}
@@ -53,6 +54,7 @@ func (d *dependencies) remove(c *Code) {
 	if !c.depends {
 		return
 	}
+	c.method.dependents.live--
 	for _, m := range c.unchanged {
 		m.dependents.live--
 	}
@@ -93,7 +95,11 @@ func (rt *Runtime) checkAssumptions(c *Code) error {
 		a, failed = c.firstAssumption(func(a guest.Assumption) bool { return !holds(a) })
 	}
 	if failed {
-		return fmt.Errorf("%w: %v no longer holds", guest.ErrDependenciesFailed, a)
+		by := "it was given to Break, and there is no Config.Holds"
+		if holds != nil {
+			by = "Config.Holds denies it"
+		}
+		return fmt.Errorf("%w: the code assumes %v, but %s", guest.ErrDependenciesFailed, a, by)
 	}
 	return nil
 }

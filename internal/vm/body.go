@@ -39,16 +39,14 @@ type body struct {
 	preserving bool
 	presence   presence // of the thread while the host function runs
 
-	interpreter Interpreter
+	version *version // of an interpreter
 
 	yields bool
 	scope  *Scope
 }
 
-func (b *body) interprets() bool { return b != nil && b.interpreter.Run != nil }
-
 // builtIn reports whether the body is all there will ever be to its method.
-func (b *body) builtIn() bool { return b != nil && !b.interprets() }
+func (b *body) builtIn() bool { return b != nil && b.version == nil }
 
 // Bind makes f the method with the given name, for good.
 func (rt *Runtime) Bind(name string, sig abi.Signature, convention Convention, f HostFunc) (*Method, error) {
@@ -86,7 +84,7 @@ func (rt *Runtime) Define(name string, sig abi.Signature, in Interpreter) (*Meth
 	if in.Run == nil || in.Locals < 0 || in.Locals > maxLocals {
 		return nil, fmt.Errorf("cannot define %q: it needs a Run function and 0 to %d locals", name, maxLocals)
 	}
-	return rt.implement(name, sig, &body{interpreter: in})
+	return rt.implement(name, sig, &body{version: &version{Interpreter: in}})
 }
 
 func (rt *Runtime) implement(name string, sig abi.Signature, b *body) (*Method, error) {
@@ -104,9 +102,17 @@ func (rt *Runtime) implement(name string, sig abi.Signature, b *body) (*Method, 
 	if old := m.body.Load(); reserved || old.builtIn() || b.builtIn() && (old != nil || m.code.Load() != nil) {
 		return nil, fmt.Errorf("%q is already implemented, and a host function or yield cannot share its name", name)
 	}
-	rt.number(m)
+	if b.builtIn() {
+		rt.number(m)
+	}
 	stub, leafStub := m.stub, m.leafStub
 	switch {
+	case b.version != nil:
+		if b.version.method = m; m.version() != nil {
+			rt.replace(m.version())
+		} else {
+			rt.methods.retain(m)
+		}
 	case b.yields:
 		stub, err = rt.writeMethodStub(m, b, eventYield)
 		leafStub = stub
@@ -134,8 +140,8 @@ func (m *Method) Callable() bool { return m.body.Load() != nil || m.code.Load() 
 
 // Fingerprint returns that of the method's interpreter, if it has one.
 func (m *Method) Fingerprint() (fingerprint string, ok bool) {
-	if b := m.body.Load(); b.interprets() {
-		return b.interpreter.Fingerprint, true
+	if v := m.version(); v != nil {
+		return v.Fingerprint, true
 	}
 	return "", false
 }

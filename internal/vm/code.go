@@ -52,6 +52,8 @@ type Code struct {
 	state     atomic.Uint32
 	id        uint32
 	marked    bool // by the sweep under way
+	// oldVersions are those of its methods that have been replaced.
+	oldVersions atomic.Pointer[[]*version]
 	*codeTables
 }
 
@@ -143,6 +145,9 @@ func (c *Code) patch(data uint64, op arch.Operand, narrow bool, value uint64) bo
 
 // Retire stops new calls from entering the code.
 func (c *Code) Retire() {
+	if c == nil {
+		return
+	}
 	rt := c.method.rt
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
@@ -163,8 +168,12 @@ func (rt *Runtime) retire(c *Code) {
 	}
 	c.setState(NotEntrant)
 	rt.retired = append(rt.retired, c)
+	rt.noteGarbage(c.block.size)
+}
+
+func (rt *Runtime) noteGarbage(bytes int) {
 	const worthSweeping = 1 << 20
-	if rt.retiredBytes += c.block.size; rt.retiredBytes > max(worthSweeping, rt.cache.used/4) {
+	if rt.retiredBytes += bytes; rt.retiredBytes > max(worthSweeping, rt.cache.used/4) {
 		rt.sweepIsDue.Store(true)
 	}
 }

@@ -237,9 +237,12 @@ func (c *cursor) interpreted(f *guest.Frame) *guest.Frame {
 	if c.kind == runningFrame {
 		return &c.owner.frame
 	}
-	p := viewPacked(c.payload())
-	p.read(c.rt.entered.at(p.method), f)
+	viewPacked(c.payload()).read(c.packedVersion(), f)
 	return f
+}
+
+func (c *cursor) packedVersion() *version {
+	return c.rt.versions.at(sys.At[packedHeader](c.payload(), 0).version)
 }
 
 // newestActivation returns the newest one that has frames, or nil. The others are its outers.

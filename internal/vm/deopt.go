@@ -11,11 +11,12 @@ var errNoRoom = errors.New("no room on the stack")
 
 // deoptScratch is the memory that an activation reuses from one deoptimization to the next.
 type deoptScratch struct {
-	cursor  cursor
-	reader  scopeReader
-	state   rebuild
-	methods []*Method
-	trap    guest.Trap
+	cursor   cursor
+	reader   scopeReader
+	state    rebuild
+	methods  []*Method
+	versions []*version // of methods
+	trap     guest.Trap
 }
 
 // uncommonTrap deoptimizes the top frame at its own request.
@@ -81,15 +82,15 @@ func (t *Thread) deoptimize(cause guest.Trap, in Outcome) Outcome {
 	}
 
 	last := len(r.Frames) - 1
-	for i, m := range d.methods {
+	for i, v := range d.versions {
 		f := &r.Frames[i]
-		f.Locals, f.Compiled, f.Inlined = padLocals(f.Locals, m.body.Load()), false, false
+		f.Compiled, f.Inlined = false, false
 		if i < last {
 			f.Step = guest.AfterCall
-			t.pack(m, f, d.methods[i+1].result)
+			t.pack(v, f, d.methods[i+1].result)
 		}
 	}
-	t.running, t.frame, r.Frames[last] = d.methods[last], r.Frames[last], t.frame
+	t.running, t.frame, r.Frames[last] = d.versions[last], r.Frames[last], t.frame
 	if in.op == opThrow {
 		return Throw(t.value.Ref())
 	}
@@ -116,10 +117,12 @@ func (t *Thread) prepareScopes(code *Code) error {
 		return &trap
 	}
 	size := 0
-	for i := range len(d.methods) - 1 {
-		f := &d.state.Frames[i]
-		f.Locals = padLocals(f.Locals, d.methods[i].body.Load())
-		size += packedSize(f)
+	d.versions = d.versions[:0]
+	for i, m := range d.methods {
+		v, f := code.versionOf(m), &d.state.Frames[i]
+		if d.versions, f.Locals = append(d.versions, v), v.pad(f.Locals); i < len(d.methods)-1 {
+			size += packedSize(f)
+		}
 	}
 	if !t.hasRoom(size) {
 		return errNoRoom
@@ -135,8 +138,8 @@ func (t *Thread) prepareScopes(code *Code) error {
 // asking the embedder for those that lack one.
 func (t *Thread) interpretable(methods []*Method) (bool, error) {
 	for _, m := range methods {
-		if !m.body.Load().interprets() {
-			if err := t.askEmbedder(m); err != nil || !m.body.Load().interprets() {
+		if m.version() == nil {
+			if err := t.askEmbedder(m); err != nil || m.version() == nil {
 				return false, err
 			}
 		}

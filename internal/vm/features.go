@@ -29,7 +29,7 @@ var hostFeatures = sync.OnceValue(func() map[string]bool {
 // CheckTarget says why the runtime cannot run code for target that needs the given CPU features, or returns nil.
 func (rt *Runtime) CheckTarget(target abi.Target, features []string) error {
 	if target != rt.config.Target {
-		return fmt.Errorf("%w: it is for %v, and the runtime runs %v", guest.ErrUnsupported, target, rt.config.Target)
+		return fmt.Errorf("%w: it is for %v, and the runtime's Config.Target is %v", guest.ErrUnsupported, target, rt.config.Target)
 	}
 	missing := slices.DeleteFunc(slices.Clone(features), func(name string) bool {
 		return rt.native && hostFeatures()[strings.ToLower(name)]

@@ -19,8 +19,9 @@ type Image struct {
 	// Expect is the kind that its top frame waits for, unless AnyKind is set.
 	Expect  abi.Kind
 	AnyKind bool
-	// Opaque names a compiled frame that has no scopes, if there is one.
-	Opaque string
+	// Opaque names a compiled frame that has no scopes, and Outdated a frame whose
+	// method has since been redefined or forgotten, if there is one.
+	Opaque, Outdated string
 }
 
 // Images describes k and the continuations suspended inside it, outermost first.
@@ -35,7 +36,7 @@ func (t *Thread) Images(k *Cont) (images []Image, err error) {
 		} else if k.valueKind != abi.Void {
 			image.Values = []guest.Value{k.value()}
 		}
-		image.Opaque = k.describe(&image.Stack)
+		image.Opaque, image.Outdated = k.describe(&image.Stack)
 		images = append(images, image)
 		return nil
 	})
@@ -51,20 +52,36 @@ func (t *Thread) Inspect(k *Cont) (stack guest.Stack, err error) {
 	return stack, err
 }
 
-// describe appends k's frames, outermost first. It returns the name of a compiled frame that has no scopes, if there is one.
-func (k *Cont) describe(out *guest.Stack) (opaque string) {
+// describe appends k's frames, outermost first. Its results are as in Image.
+func (k *Cont) describe(out *guest.Stack) (opaque, outdated string) {
 	var c cursor
 	var reader scopeReader
+	check := func(m *Method, v *version) {
+		if now := m.version(); m.forgotten.Load() || v != now && (v.Fingerprint == "" || v.Fingerprint != now.Fingerprint) {
+			outdated = m.name
+		}
+	}
 	first := len(out.Frames)
 	for c.startParked(k); !c.done(); c.next() {
 		start := len(out.Frames)
-		if !reader.describe(&c, out) {
+		switch complete := reader.describe(&c, out); {
+		case !complete:
 			opaque = c.code.method.name
+		case c.kind == packedKind:
+			check(c.packedVersion().method, c.packedVersion())
+		case c.kind == compiledFrame:
+			for _, scope := range reader.info.Frames {
+				m := c.code.methods[scope.Method]
+				check(m, c.code.versionOf(m))
+			}
 		}
 		slices.Reverse(out.Frames[start:])
 	}
 	slices.Reverse(out.Frames[first:])
-	return opaque
+	if k.method.forgotten.Load() {
+		outdated = k.method.name
+	}
+	return opaque, outdated
 }
 
 // NewShell returns a continuation for Restore to fill. Until then it counts as finished.
@@ -93,7 +110,10 @@ func (t *Thread) Interpreted(name string, sig abi.Signature) (m *Method, err err
 // If it fails, all stay finished.
 func (t *Thread) Restore(images []Image, methods map[string]*Method) error {
 	return t.withCallbacks(func() error {
-		states := make([]rebuild, len(images))
+		states, versions := make([]rebuild, len(images)), make(map[string]*version, len(methods))
+		for name, m := range methods {
+			versions[name] = m.version()
+		}
 		for i, image := range images {
 			states[i] = rebuild{image.Stack, image.Values}
 			t.protect(&states[i])
@@ -104,7 +124,7 @@ func (t *Thread) Restore(images []Image, methods map[string]*Method) error {
 			}
 		}
 		for i, image := range images {
-			if err := t.rt.fill(image, &states[i], methods); err != nil {
+			if err := t.rt.fill(image, &states[i], versions); err != nil {
 				return err
 			}
 			if image.Status == guest.Nested {
@@ -120,7 +140,7 @@ func (t *Thread) Restore(images []Image, methods map[string]*Method) error {
 }
 
 // fill gives a shell its frames, packed and frozen.
-func (rt *Runtime) fill(image Image, state *rebuild, methods map[string]*Method) error {
+func (rt *Runtime) fill(image Image, state *rebuild, versions map[string]*version) error {
 	k := image.Cont
 	if k.setArguments(state.extra); image.Status == guest.Unstarted {
 		return rt.checkCall(k.method, state.extra)
@@ -131,7 +151,7 @@ func (rt *Runtime) fill(image Image, state *rebuild, methods map[string]*Method)
 	size := recordBytes - origin
 	for i := range state.Frames {
 		f := &state.Frames[i]
-		f.Locals = padLocals(f.Locals, methods[f.Method].body.Load())
+		f.Locals = versions[f.Method].pad(f.Locals)
 		size += packedSize(f)
 	}
 	if size > maxStack {
@@ -143,7 +163,7 @@ func (rt *Runtime) fill(image Image, state *rebuild, methods map[string]*Method)
 	for i := range state.Frames {
 		f, expect := &state.Frames[i], k.expect
 		if i+1 < len(state.Frames) {
-			f.Step, expect = guest.AfterCall, methods[state.Frames[i+1].Method].result
+			f.Step, expect = guest.AfterCall, versions[state.Frames[i+1].Method].method.result
 		} else if f.Step == guest.Throw && f.Result.Kind != abi.Void {
 			k.setValue(f.Result)
 		}
@@ -152,7 +172,7 @@ func (rt *Runtime) fill(image Image, state *rebuild, methods map[string]*Method)
 		}
 		sp -= packedSize(f)
 		*frozen.word(sp + rt.port.PCOffset) = rt.stubs.packed
-		packInto(frozen.at(sp+rt.payloadOffset()), methods[f.Method], f, expect)
+		packInto(frozen.at(sp+rt.payloadOffset()), versions[f.Method], f, expect)
 	}
 	k.sp = int32(sp)
 	return nil

@@ -44,7 +44,7 @@ func (t *Thread) invoke(m *Method, room argumentRoom) Outcome {
 		}
 		return t.yield(b.scope, v, m.result)
 	default:
-		t.startInterpreting(m, b)
+		t.startInterpreting(b.version)
 		return Outcome{op: opInterpret}
 	}
 }
@@ -57,6 +57,9 @@ func (t *Thread) implementCallee(m *Method) error {
 		}
 	}
 	if !m.Callable() {
+		if callers := t.appendTrace(nil, 1); len(callers) > 0 {
+			return fmt.Errorf("%w: %q, which %v calls", guest.ErrNoCode, m.name, callers[0])
+		}
 		return fmt.Errorf("%w: %q", guest.ErrNoCode, m.name)
 	}
 	return nil
@@ -91,8 +94,8 @@ func (t *Thread) afterHost(o Outcome, m *Method, safepoint bool) Outcome {
 	return o
 }
 
-// startInterpreting makes a new frame of m, with t.args, the top frame.
-func (t *Thread) startInterpreting(m *Method, b *body) {
+// startInterpreting makes a new frame, with t.args, the top frame.
+func (t *Thread) startInterpreting(v *version) {
 	f := &t.frame
 	locals := f.Locals[:0]
 	for _, a := range t.args {
@@ -100,12 +103,12 @@ func (t *Thread) startInterpreting(m *Method, b *body) {
 			locals = append(locals, guest.Value{})
 		}
 	}
-	*f = guest.Frame{Method: m.name, Locals: padLocals(locals, b), Stack: f.Stack[:0], Locks: f.Locks[:0]}
-	t.running, t.args = m, t.args[:0]
+	*f = guest.Frame{Method: v.method.name, Locals: v.pad(locals), Stack: f.Stack[:0], Locks: f.Locks[:0]}
+	t.running, t.args = v, t.args[:0]
 }
 
-func padLocals(locals []guest.Value, b *body) []guest.Value {
-	if missing := b.interpreter.Locals - len(locals); missing > 0 {
+func (v *version) pad(locals []guest.Value) []guest.Value {
+	if missing := v.Locals - len(locals); missing > 0 {
 		return append(locals, make([]guest.Value, missing)...)
 	}
 	return locals
@@ -118,8 +121,8 @@ func (t *Thread) interpret() Outcome {
 			return o
 		}
 	}
-	m := t.running
-	o := m.body.Load().interpreter.Run(t.inner, &t.frame)
+	m := t.running.method
+	o := t.running.Run(t.inner, &t.frame)
 	t.work()
 	t.frame.Result = guest.Value{}
 	return t.accept(o, m)
@@ -130,11 +133,11 @@ func (t *Thread) interpret() Outcome {
 // in HotSpot's layout: from the high end down, each lock's owner and word, then the locals.
 func (t *Thread) enterOSR(code *Code) Outcome {
 	f := &t.frame
-	if code != nil && code.State() != InUse {
+	if code != nil && code.State() != InUse || t.running.replaced() {
 		return Outcome{op: opInterpret}
 	}
-	if code == nil || code.method != t.running || !code.shape.OSR || code.bci != f.BCI || len(f.Stack) > 0 {
-		return t.abort(fmt.Errorf("cannot enter OSR code from %q at bci %d: it must be that method's for that bci, and the stack empty", t.running.name, f.BCI))
+	if code == nil || code.method != t.running.method || !code.shape.OSR || code.bci != f.BCI || len(f.Stack) > 0 {
+		return t.abort(fmt.Errorf("cannot enter OSR code from %q at bci %d: it must be that method's for that bci, and the stack empty", t.running.method.name, f.BCI))
 	}
 	words := len(f.Locals) + 2*len(f.Locks)
 	buffer := append(t.osrBuffer[:0], make([]uint64, words+1)...)

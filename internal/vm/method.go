@@ -14,14 +14,15 @@ import (
 type Method struct {
 	rt *Runtime
 	*layout
-	code atomic.Pointer[Code]
-	body atomic.Pointer[body]
-	osr  atomic.Pointer[[]*Code]
-	name string
-	id   uint32 // in Runtime.entered; given out before the first body or stub
+	code      atomic.Pointer[Code]
+	body      atomic.Pointer[body]
+	osr       atomic.Pointer[[]*Code]
+	forgotten atomic.Bool // its name is free for another
+	name      string
+	id        uint32 // in Runtime.entered; given out before its first stub
 
 	// Runtime.mu guards the rest.
-	users      int // the code that names it, and one more for good once it has an id
+	users      int // the code that names it, its interpreter, and its id
 	links      []*link
 	stub       uint64 // takes a call to Go
 	leafStub   uint64 // the same, for a host function called from no safepoint
@@ -98,11 +99,8 @@ func (rt *Runtime) number(m *Method) {
 func (m *Method) Entry() (uint64, error) {
 	m.rt.mu.Lock()
 	defer m.rt.mu.Unlock()
-	switch {
-	case m.rt.closed:
+	if m.rt.closed {
 		return 0, errRuntimeClosed
-	case m.rt.methods.find(m.name) != m:
-		return 0, fmt.Errorf("%w: %q has been declared anew", guest.ErrSignature, m.name)
 	}
 	return m.rt.entryOf(m)
 }

@@ -17,7 +17,7 @@ type methodSet struct {
 	// pointer costs too much to make one whenever code is replaced.
 	known      map[string]*Method
 	used, peak int
-	forgotten  map[string]weak.Pointer[Method]
+	demoted    map[string]weak.Pointer[Method]
 	// layouts has those of the signatures seen lately, which methods share.
 	layouts map[string]*layout
 }
@@ -35,18 +35,18 @@ type layout struct {
 
 func (s *methodSet) find(name string) *Method {
 	m := s.known[name]
-	if m == nil && len(s.forgotten) > 0 {
-		if m = s.forgotten[name].Value(); m != nil {
+	if m == nil && len(s.demoted) > 0 {
+		if m = s.demoted[name].Value(); m != nil {
 			s.known[name] = m
 		}
-		delete(s.forgotten, name)
+		delete(s.demoted, name)
 	}
 	return m
 }
 
 // inUse returns the method with the given name if it has users.
 func (s *methodSet) inUse(name string) *Method {
-	if m := s.known[name]; m != nil && m.users > 0 {
+	if m := s.find(name); m != nil && m.users > 0 {
 		return m
 	}
 	return nil
@@ -63,16 +63,16 @@ func (s *methodSet) release(m *Method) {
 	if m.users--; m.users > 0 {
 		return
 	}
-	if s.used--; len(s.known) > 2*s.peak+len(s.forgotten)/4+64 {
-		s.forgetUnused()
+	if s.used--; len(s.known) > 2*s.peak+len(s.demoted)/4+64 {
+		s.demoteUnused()
 	}
 }
 
-func (s *methodSet) forgetUnused() {
-	maps.DeleteFunc(s.forgotten, func(_ string, p weak.Pointer[Method]) bool { return p.Value() == nil })
+func (s *methodSet) demoteUnused() {
+	maps.DeleteFunc(s.demoted, func(_ string, p weak.Pointer[Method]) bool { return p.Value() == nil })
 	for name, m := range s.known {
 		if m.users == 0 {
-			s.forgotten[name] = weak.Make(m)
+			s.demoted[name] = weak.Make(m)
 			delete(s.known, name)
 		}
 	}
@@ -84,10 +84,13 @@ func (rt *Runtime) declare(name string, sig abi.Signature) (*Method, error) {
 	m := rt.methods.find(name)
 	if m == nil || !m.signature.Equal(sig) {
 		if m != nil && m.users > 0 {
-			return nil, fmt.Errorf("%w: %q is in use as %v, so it cannot be %v", guest.ErrSignature, name, m.signature, sig)
+			return nil, fmt.Errorf("%w: %q is %v to its code, its interpreter or a caller, so it cannot be %v before Runtime.Forget", guest.ErrSignature, name, m.signature, sig)
 		}
 		if err := sig.Check(); err != nil {
 			return nil, fmt.Errorf("%w: %q: %w", guest.ErrSignature, name, err)
+		}
+		if m != nil {
+			m.forgotten.Store(true)
 		}
 		m = &Method{rt: rt, name: name, layout: rt.layoutOf(sig)}
 		rt.methods.known[name] = m
@@ -136,4 +139,17 @@ func (rt *Runtime) Lookup(name string) *Method {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	return rt.methods.inUse(name)
+}
+
+// Forget frees a name for another method.
+func (rt *Runtime) Forget(name string) {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	if m := rt.methods.find(name); m != nil {
+		m.forgotten.Store(true)
+		delete(rt.methods.known, name)
+		if m.version() != nil {
+			rt.methods.release(m)
+		}
+	}
 }

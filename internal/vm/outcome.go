@@ -32,6 +32,7 @@ const (
 	opResume
 	opResumeThrowing
 	opEnterOSR
+	opWrongThread
 )
 
 // pending is the part of an Outcome that would not fit in registers. It is kept
@@ -52,31 +53,39 @@ func Pause() Outcome               { return Outcome{op: opInterpret} }
 
 func (t *Thread) Fail(err error) Outcome {
 	t.pending.err = err
-	return Outcome{op: opFail}
+	return t.outcome(opFail, guest.Value{})
 }
 
 func (t *Thread) Invoke(m *Method, args []guest.Value) Outcome {
 	t.pending.method, t.pending.args = m, append(t.pending.args[:0], args...)
-	return Outcome{op: opCall}
+	return t.outcome(opCall, guest.Value{})
 }
 
 func (t *Thread) EnterOSR(code *Code) Outcome {
 	t.pending.code = code
-	return Outcome{op: opEnterOSR}
+	return t.outcome(opEnterOSR, guest.Value{})
 }
 
 func (t *Thread) Yield(scope *Scope, v guest.Value) Outcome {
 	t.pending.scope = scope
-	return Outcome{opYield, v}
+	return t.outcome(opYield, v)
 }
 
 // Switch resumes c with in, which is a Return or a Throw.
 func (t *Thread) Switch(c *Cont, in Outcome) Outcome {
 	t.pending.cont = c
 	if in.op == opThrow {
-		return Outcome{opResumeThrowing, in.value}
+		return t.outcome(opResumeThrowing, in.value)
 	}
-	return Outcome{opResume, in.value}
+	return t.outcome(opResume, in.value)
+}
+
+// outcome returns one whose other parts are in t.pending, if t is a running callback's.
+func (t *Thread) outcome(op op, v guest.Value) Outcome {
+	if t.outer == nil || !t.open || t.active() {
+		return Outcome{op: opWrongThread}
+	}
+	return Outcome{op, v}
 }
 
 var gone = Outcome{op: opGo}
@@ -108,6 +117,8 @@ func (t *Thread) accept(o Outcome, m *Method) Outcome {
 			t.running = nil
 		}
 		return t.raise(err)
+	case opWrongThread:
+		return t.abort(fmt.Errorf("%q made its outcome with another Thread than the one that it was given", m.name))
 	case opCall:
 		return t.acceptCall(p, m, expect)
 	case opYield:

@@ -14,7 +14,7 @@ import (
 //
 //	header | locals, stack, lock owners | lock words | a kind for each value
 type packedHeader struct {
-	method               uint32
+	version              uint32
 	bci                  int32
 	locals, stack, locks uint32
 	step                 guest.Step
@@ -46,9 +46,9 @@ func viewPacked(payload []byte) packedFrame {
 	return packedFrame{h, words[:values], words[values:][:locks], kinds[:values]}
 }
 
-func packInto(payload []byte, m *Method, f *guest.Frame, expect abi.Kind) {
+func packInto(payload []byte, v *version, f *guest.Frame, expect abi.Kind) {
 	*sys.At[packedHeader](payload, 0) = packedHeader{
-		m.id, int32(f.BCI), uint32(len(f.Locals)), uint32(len(f.Stack)), uint32(len(f.Locks)), f.Step, expect,
+		v.number(), int32(f.BCI), uint32(len(f.Locals)), uint32(len(f.Stack)), uint32(len(f.Locks)), f.Step, expect,
 	}
 	p, n := viewPacked(payload), 0
 	for _, values := range [...][]guest.Value{f.Locals, f.Stack} {
@@ -63,10 +63,10 @@ func packInto(payload []byte, m *Method, f *guest.Frame, expect abi.Kind) {
 }
 
 // read fills in f, reusing its slices.
-func (p packedFrame) read(m *Method, f *guest.Frame) {
+func (p packedFrame) read(v *version, f *guest.Frame) {
 	locals, values := int(p.locals), int(p.locals+p.stack)
 	*f = guest.Frame{
-		Method: m.name, BCI: int(p.bci), Step: p.step,
+		Method: v.method.name, BCI: int(p.bci), Step: p.step,
 		Locals: p.appendValues(f.Locals[:0], 0, locals), Stack: p.appendValues(f.Stack[:0], locals, values), Locks: f.Locks[:0],
 	}
 	for i, word := range p.lockWords {
@@ -82,8 +82,8 @@ func (p packedFrame) appendValues(values []guest.Value, from, to int) []guest.Va
 }
 
 // pack pushes f, for which there must be room.
-func (m *machine) pack(method *Method, f *guest.Frame, expect abi.Kind) {
-	packInto(m.push(packedSize(f), m.rt.stubs.packed), method, f, expect)
+func (m *machine) pack(v *version, f *guest.Frame, expect abi.Kind) {
+	packInto(m.push(packedSize(f), m.rt.stubs.packed), v, f, expect)
 	if len(f.Locks) > 0 {
 		m.state.MayHoldLock = 1
 	}
@@ -92,7 +92,7 @@ func (m *machine) pack(method *Method, f *guest.Frame, expect abi.Kind) {
 // unpack pops the top frame and makes it the running one.
 func (t *Thread) unpack() {
 	p := viewPacked(t.topPayload())
-	t.running, t.saved = t.rt.entered.at(p.method), false
+	t.running, t.saved = t.rt.versions.at(p.version), false
 	p.read(t.running, &t.frame)
 	t.setSP(t.sp() + p.size())
 }

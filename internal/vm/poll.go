@@ -98,6 +98,9 @@ func (t *Thread) Context() context.Context { return t.ctx }
 
 // SetContext makes ctx cancel the thread's calls, now and later.
 func (t *Thread) SetContext(ctx context.Context) error {
+	if ctx == nil {
+		ctx = context.Background()
+	}
 	return t.Do(func() error {
 		m := t.machine
 		if m.stopWatcher != nil {

@@ -57,7 +57,7 @@ func (rt *Runtime) Call(ctx context.Context, m *Method, args []guest.Value) (v g
 			return v, err
 		}
 	}
-	if ctx.Done() == nil {
+	if ctx != nil && ctx.Done() == nil {
 		t.ctx = ctx
 	} else if cancels, err = true, t.SetContext(ctx); err != nil {
 		return v, err

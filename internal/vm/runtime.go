@@ -28,7 +28,8 @@ type Runtime struct {
 
 	// Anyone may read these; changes to the tables are made under mu.
 	codes    table[Code]
-	entered  table[Method] // the methods that stubs and packed frames name by number
+	entered  table[Method] // the methods that stubs name by number
+	versions table[version]
 	machines table[machine]
 	// scanAlways is set once code holds a lock at a call that no stub can be put into.
 	scanAlways atomic.Bool
@@ -53,7 +54,8 @@ type Runtime struct {
 	dependencies  dependencies
 	withObjects   map[*Code]struct{}
 	retired       []*Code
-	retiredBytes  int // of those retired since the last sweep
+	replaced      []*version // those that have an id
+	retiredBytes  int        // of those retired since the last sweep
 	codeCounts    [Freed + 1]int
 	barrierEpoch  uint32
 	closedFreezes uint64
@@ -73,7 +75,7 @@ func NewRuntime(config Config) (*Runtime, error) {
 	sys.PrepareFences()
 	rt := &Runtime{
 		config: config, port: port, convention: config.Target.Convention(), native: config.Target != abi.Portable,
-		methods:      methodSet{known: map[string]*Method{}, forgotten: map[string]weak.Pointer[Method]{}, layouts: map[string]*layout{}},
+		methods:      methodSet{known: map[string]*Method{}, demoted: map[string]weak.Pointer[Method]{}, layouts: map[string]*layout{}},
 		withObjects:  map[*Code]struct{}{},
 		pool:         threadPool{homes: make([]home, poolSize())},
 		dependencies: dependencies{map[guest.Assumption]*dependents{}, map[guest.Assumption]bool{}},

@@ -73,7 +73,7 @@ type Thread struct {
 	// While the guest is stopped, these are roots.
 	args      []guest.Value // of the call being made
 	value     guest.Value   // a result or an exception on its way
-	running   *Method       // the method of frame, if that is the top frame
+	running   *version      // that of frame, if that is the top frame
 	frame     guest.Frame
 	protected []*rebuild
 

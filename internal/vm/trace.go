@@ -22,10 +22,10 @@ func appendFrames(trace guest.Trace, c *cursor, limit int) guest.Trace {
 				trace = append(trace, site.positions[i])
 			}
 		case runningFrame:
-			trace = append(trace, guest.Position{Method: c.owner.running.name, BCI: c.owner.frame.BCI})
+			trace = append(trace, guest.Position{Method: c.owner.running.method.name, BCI: c.owner.frame.BCI})
 		case packedKind:
 			h := sys.At[packedHeader](c.payload(), 0)
-			trace = append(trace, guest.Position{Method: c.rt.entered.at(h.method).name, BCI: int(h.bci)})
+			trace = append(trace, guest.Position{Method: c.packedVersion().method.name, BCI: int(h.bci)})
 		}
 	}
 	sites.giveBack()

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jitkit/jitkit/guest"
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
@@ -124,73 +123,4 @@ func (w *World) invalidate(codes []*Code) {
 		w.rt.invalidate(c)
 	}
 	w.rt.cache.memory.SyncCores()
-}
-
-// ArmEntryBarriers makes each piece of code with a barrier report its next entry.
-func (w *World) ArmEntryBarriers() {
-	rt := w.check()
-	rt.mu.Lock()
-	defer rt.mu.Unlock()
-	rt.barrierEpoch++
-	for _, m := range rt.machines.all() {
-		*m.field32(rt.config.Layout.BarrierGuard) = rt.barrierEpoch
-	}
-}
-
-// passEntryBarrier disarms the barrier that the top frame is at.
-func (t *Thread) passEntryBarrier() Outcome {
-	rt := t.rt
-	if code := rt.codeAt(t.stack.pc(t.sp())); code != nil && code.guard != 0 {
-		if rt.config.OnEntryBarrier != nil {
-			rt.config.OnEntryBarrier(code)
-		}
-		rt.cache.storeWord(code.guard, *t.field32(rt.config.Layout.BarrierGuard))
-	}
-	return Return(guest.Value{})
-}
-
-// Sweep frees the retired code that no frame uses.
-func (t *Thread) Sweep() error { return t.changeCode((*World).sweep) }
-
-func (w *World) sweep() {
-	rt := w.rt
-	rt.mu.Lock()
-	retired := rt.retired
-	rt.retired, rt.retiredBytes = nil, 0
-	rt.sweepIsDue.Store(false)
-	rt.mu.Unlock()
-
-	for _, c := range retired {
-		c.marked = false
-	}
-	var c cursor
-	mark := func(*Thread) {
-		for ; !c.done(); c.next() {
-			if c.kind == compiledFrame {
-				c.code.marked = true
-			}
-		}
-	}
-	for _, m := range w.machines {
-		// In place, a continuation that the embedder has dropped would stay for good.
-		m.evictAll()
-		m.eachActivation(&c, mark)
-	}
-	w.eachParked(func(k *Cont) {
-		c.startParked(k)
-		mark(nil)
-	})
-
-	rt.mu.Lock()
-	defer rt.mu.Unlock()
-	rt.cache.memory.SyncCores() // no core may still hold a branch into what is freed
-	for _, c := range retired {
-		if c.marked {
-			rt.retired = append(rt.retired, c)
-		} else {
-			c.setState(Freed)
-			rt.free(c)
-		}
-	}
-	rt.cache.merge()
 }

@@ -331,7 +331,9 @@ func Run(s *sys.State, h sys.Handler) {
 			address = pc + 8 + i.link()
 			goto call
 		case isa.CallRegister:
-			address = *r.at(i.a)
+			if address = *r.at(i.a); address < nullPage {
+				goto badAddress
+			}
 			goto call
 		case isa.CallVia:
 			if address = *r.at(i.a) + i.imm(); address < nullPage {
