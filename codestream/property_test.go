@@ -16,6 +16,7 @@ import (
 	"github.com/jitkit/jitkit/codestream"
 	"github.com/jitkit/jitkit/debuginfo"
 	"github.com/jitkit/jitkit/internal/corpus"
+	"github.com/jitkit/jitkit/internal/property"
 )
 
 // formatFromBits gives every format for some byte.
@@ -158,7 +159,7 @@ func (d codeDrawer) code() *codestream.Code {
 
 func TestAnyCodeRoundTrips(t *testing.T) {
 	var reused codestream.Decoder
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		d := codeDrawer{t, formatFromBits(rapid.Byte().Draw(t, "format"))}
 		c := d.code()
 		stream, err := codestream.Encode(c, d.format)
@@ -177,7 +178,7 @@ func TestChunksEndAtTheLastFieldThatFits(t *testing.T) {
 	const room = 24564
 	var w codestream.Writer
 	defer w.Release()
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		d := codeDrawer{t, formatFromBits(rapid.Byte().Draw(t, "format") &^ 4)}
 		c := d.code()
 		c.Name = ""
@@ -228,7 +229,7 @@ func checkAnyBytes(t rapid.TB, stream []byte, format codestream.Format) {
 }
 
 func TestDamagedStreams(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		d := codeDrawer{t, formatFromBits(rapid.Byte().Draw(t, "format"))}
 		stream, _ := codestream.Encode(d.code(), d.format)
 		for range 20 {

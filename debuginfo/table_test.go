@@ -13,6 +13,7 @@ import (
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/debuginfo"
+	"github.com/jitkit/jitkit/internal/property"
 )
 
 const frameSize = 64
@@ -121,7 +122,7 @@ func sameValue(a, b debuginfo.Value) bool {
 func TestTableGivesBackWhatWasAdded(t *testing.T) {
 	var b debuginfo.Builder
 	var got site // reused, as the runtime does
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		b.Reset(frameSize, numbered{})
 		infos := rapid.SliceOfN(rapid.Custom(drawInfo), 1, 4).Draw(t, "infos")
 		want := make(map[place]site)

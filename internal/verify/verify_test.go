@@ -16,6 +16,7 @@ import (
 	"github.com/jitkit/jitkit/debuginfo"
 	"github.com/jitkit/jitkit/internal/arch"
 	"github.com/jitkit/jitkit/internal/arch/ports"
+	"github.com/jitkit/jitkit/internal/property"
 	"github.com/jitkit/jitkit/internal/verify"
 )
 
@@ -113,7 +114,7 @@ func (s *sample) unit(tb rapid.TB) *codestream.Unit {
 
 func TestPlanIsTheSameForAnySiteOrder(t *testing.T) {
 	var v verify.Verifier
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		s := newSample()
 		s.site(atCall).Debug.Frames[0].Locks = []debuginfo.Lock{{Owner: debuginfo.Value{Form: debuginfo.Handle, Bits: handle}}}
 		s.Code.Sites = rapid.Permutation(s.Code.Sites).Draw(t, "sites")
@@ -453,7 +454,7 @@ func checkAnyUnit(t rapid.TB, v *verify.Verifier, u *codestream.Unit) {
 
 func TestDamagedUnits(t *testing.T) {
 	var v verify.Verifier
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		intact := newSample().unit(t)
 		for range 20 {
 			u := *intact

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jitkit/jitkit/internal/arch"
 	"github.com/jitkit/jitkit/internal/arch/amd64"
+	"github.com/jitkit/jitkit/internal/property"
 )
 
 func fromHex(text string) []byte {
@@ -158,7 +159,7 @@ func TestDecodeFindsBoundariesAmongVectorInstructions(t *testing.T) {
 
 // Where x86asm knows an instruction that is found by hand, the lengths must agree.
 func TestFindIsSafeAndAgreesWithDecode(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		test := rapid.SampledFrom(operandTests).Draw(t, "start")
 		text := append(fromHex(test.code), make([]byte, 8)...)
 		for range 30 {

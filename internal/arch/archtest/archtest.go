@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/jitkit/jitkit/internal/arch"
+	"github.com/jitkit/jitkit/internal/property"
 )
 
 // PC is the address at which each piece of code under test starts.
@@ -123,7 +124,7 @@ func (p Port) CheckBarrier(t *testing.T, code string) {
 // CheckAnyBytes damages and cuts the sites. Whatever is then found must lie
 // within the code, and a patch must stay inside it and leave it of the same form.
 func (p Port) CheckAnyBytes(t *testing.T, patches []Patch) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		text := rapid.SampledFrom(patches).Draw(t, "start").text(0)
 		for range 20 {
 			text[rapid.IntRange(0, len(text)-1).Draw(t, "byte")] ^= 1 << rapid.IntRange(0, 7).Draw(t, "bit")
