@@ -14,7 +14,6 @@
 package envelope
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -46,9 +45,6 @@ type Format struct {
 	Version uint32 // the one that is written, and the newest that is read; from 1
 	MaxBody int    // bytes; below 2 GiB
 }
-
-// Starts reports whether data begins with f's magic.
-func (f Format) Starts(data []byte) bool { return bytes.HasPrefix(data, []byte(f.Magic)) }
 
 // Append appends a record to dst, with the body that write produces.
 func (f Format) Append(dst []byte, write func(*Writer)) ([]byte, error) {
