@@ -54,11 +54,7 @@ func (p pattern) at(depth int) side {
 	return func(l *lab) figure {
 		s := l.yielding(nil, depth)
 		if p.taking == 0 {
-			return l.time(func(n int) {
-				for range n {
-					s.finish(s.start(nil))
-				}
-			})
+			return l.time(s.createLoop)
 		}
 		count := l.scaled(p.taking)
 		return s.timeLap(l, p, count).per(count)
@@ -90,6 +86,20 @@ func resumeLoop(t *nmethod.Thread, all []*cont.Continuation) func(n int) {
 				}
 			}
 		}
+	}
+}
+
+// createLoop calls Resume itself, as Loom's loop does once its helpers are inlined.
+func (s *switches) createLoop(n int) {
+	for range n {
+		c := must(cont.New(s.t, nil, s.run, s.task.ref))
+		for _, want := range [...]cont.Status{cont.Yielded, cont.Done} {
+			if _, status, err := c.Resume(s.t, guest.Value{}); status != want {
+				check(err)
+				mismatch("the status", status, want)
+			}
+		}
+		s.task.checkResult()
 	}
 }
 
