@@ -45,7 +45,7 @@ func (rt *Runtime) tidy() {
 func (m *machine) trim() {
 	m.evictAll()
 	for s := &m.root; s != nil; s = s.child {
-		top := 0
+		top := origin - recordBytes // the bottom's record is written only once
 		if s.level < m.stack.level {
 			top = s.sp - recordBytes
 		} else if s == m.stack && m.top.active() {
