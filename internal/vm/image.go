@@ -157,6 +157,7 @@ func (rt *Runtime) fill(image Image, state *rebuild, versions map[string]*versio
 	if size > maxStack {
 		return &guest.StackOverflow{}
 	}
+	k.needRare() // keeps it from Resume's shortcut, which takes for granted that the frames fit
 	k.frozen = make([]byte, size)
 	frozen, sp := view{frozen: k.frozen, split: allFrozen}, origin
 	*frozen.word(sp + rt.port.PCOffset) = rt.stubs.finish
