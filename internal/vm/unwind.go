@@ -57,7 +57,10 @@ func (t *Thread) unwindCompiled(throw Outcome) Outcome {
 		for _, p := range site.AppendPositions(nil) {
 			methods = append(methods, c.code.methods[p.Method])
 		}
-		if ok, err := t.interpretable(methods); err != nil {
+		ok, err := t.interpretable(methods)
+		if e, thrown := err.(*guest.Exception); thrown && e != nil {
+			t.value = guest.Object(e.Ref) // it replaces the one in flight
+		} else if err != nil {
 			return t.abort(err)
 		} else if ok {
 			return t.deoptimize(guest.Trap{Reason: guest.UncompiledHandler}, Throw(t.value.Ref()))
