@@ -104,7 +104,7 @@ func (t *Thread) deoptimize(cause guest.Trap, in Outcome) Outcome {
 func (t *Thread) prepareScopes(code *Code) error {
 	d := &t.deopt
 	if hook := t.rt.config.OnTrap; hook != nil {
-		hook(t.inner, code, &d.trap)
+		hook(t.callOut(), code, &d.trap)
 		t.work()
 	} else if d.trap.Action >= guest.Reinterpret {
 		code.Retire()

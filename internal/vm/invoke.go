@@ -70,7 +70,7 @@ func (t *Thread) askEmbedder(m *Method) error {
 		return nil
 	}
 	defer t.work()
-	return t.rt.config.Resolve(t.inner, m)
+	return t.rt.config.Resolve(t.callOut(), m)
 }
 
 // callHost runs a host function with t.args. Unless its caller is at a
@@ -122,7 +122,7 @@ func (t *Thread) interpret() Outcome {
 		}
 	}
 	m := t.running.method
-	o := t.running.Run(t.inner, &t.frame)
+	o := t.running.Run(t.callOut(), &t.frame)
 	t.work()
 	t.frame.Result = guest.Value{}
 	return t.accept(o, m)

@@ -176,7 +176,7 @@ func (t *Thread) selectCallee(site *callSite) (callee *Method, field uint64, err
 		return nil, 0, &guest.Fault{Method: selector.name, Signal: "a null receiver", Trace: t.errorTrace()}
 	}
 	field, class := config.classOf(t.args[0].Ref())
-	if callee, err = config.Dispatch(t.inner, class, selector); err == nil {
+	if callee, err = config.Dispatch(t.callOut(), class, selector); err == nil {
 		err = t.rt.checkCall(callee, t.args)
 	}
 	t.work()

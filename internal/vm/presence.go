@@ -24,6 +24,13 @@ func (m *machine) is(least presence) bool { return atomic.LoadUint32(&m.presence
 // stepBack lowers the machine's presence.
 func (m *machine) stepBack(p presence) { sys.Release(&m.presence, p) }
 
+// callOut returns the Thread for a callback that is about to run. That may block,
+// so only those who move objects are to wait for it.
+func (t *Thread) callOut() *Thread {
+	t.stepBack(attached)
+	return t.inner
+}
+
 // work must follow every callback, and come before the machine touches a stack.
 // It is a safepoint only for a machine that was detached.
 func (m *machine) work() { m.heedStop(m.announceWork()) }

@@ -49,7 +49,7 @@ func (t *Thread) materialize(r *rebuild) error {
 		return errNoHeap
 	}
 	for _, o := range r.Objects {
-		ref, err := heap.Allocate(t.inner, o)
+		ref, err := heap.Allocate(t.callOut(), o)
 		if t.work(); err != nil {
 			return err
 		}
@@ -94,7 +94,7 @@ func (r *rebuild) heldOwners() (owners []guest.Value) {
 
 func (t *Thread) lock(owner guest.Value) {
 	if monitors := t.rt.config.Monitors; monitors != nil {
-		monitors.Lock(t.inner, owner.Ref())
+		monitors.Lock(t.callOut(), owner.Ref())
 		t.work()
 	}
 }
@@ -107,7 +107,7 @@ func (t *Thread) unlock(owners []guest.Value) {
 	}
 	t.protect(&rebuild{extra: owners})
 	for i := range owners {
-		monitors.Unlock(t.inner, owners[i].Ref())
+		monitors.Unlock(t.callOut(), owners[i].Ref())
 		t.work()
 	}
 	t.unprotect()

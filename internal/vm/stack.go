@@ -133,7 +133,7 @@ func (t *Thread) overflow() Outcome {
 	}
 	t.overflowing = true
 	defer func() { t.overflowing = false }()
-	err := hook(t.inner, overflow)
+	err := hook(t.callOut(), overflow)
 	if t.work(); err == nil {
 		err = overflow
 	}

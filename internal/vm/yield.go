@@ -54,7 +54,7 @@ func (t *Thread) pinned(scope *Scope, pin *guest.Pin, expect abi.Kind) Outcome {
 	if hook == nil {
 		return t.abort(pin)
 	}
-	err := hook(t.inner, pin)
+	err := hook(t.callOut(), pin)
 	if t.work(); err != nil {
 		return t.raise(err)
 	}
