@@ -103,6 +103,11 @@ func (t *Thread) deoptimize(cause guest.Trap, in Outcome) Outcome {
 // prepareScopes tells the embedder, and gets the objects and locks that the scopes need.
 func (t *Thread) prepareScopes(code *Code) error {
 	d := &t.deopt
+	// The frame is gone, so a callback may free the code, which then learns of no more versions.
+	d.versions = d.versions[:0]
+	for _, m := range d.methods {
+		d.versions = append(d.versions, code.versionOf(m))
+	}
 	if hook := t.rt.config.OnTrap; hook != nil {
 		hook(t.callOut(), code, &d.trap)
 		t.work()
@@ -117,10 +122,12 @@ func (t *Thread) prepareScopes(code *Code) error {
 		return &trap
 	}
 	size := 0
-	d.versions = d.versions[:0]
 	for i, m := range d.methods {
-		v, f := code.versionOf(m), &d.state.Frames[i]
-		if d.versions, f.Locals = append(d.versions, v), v.pad(f.Locals); i < len(d.methods)-1 {
+		if d.versions[i] == nil {
+			d.versions[i] = code.versionOf(m)
+		}
+		f := &d.state.Frames[i]
+		if f.Locals = d.versions[i].pad(f.Locals); i < len(d.methods)-1 {
 			size += packedSize(f)
 		}
 	}

@@ -259,6 +259,9 @@ func (rt *Runtime) publish(c *Code) error {
 	if m.body.Load().builtIn() {
 		return fmt.Errorf("%q is a host function or a yield, so it cannot have code", m.name)
 	}
+	if old := c.oldVersions.Load(); old != nil {
+		return fmt.Errorf("%w: %q was redefined during the install", guest.ErrDependenciesFailed, (*old)[0].method.name)
+	}
 	if c.guard != 0 {
 		*sys.At[uint32](rt.cache.writable(c.guard, 4), 0) = rt.barrierEpoch
 	}
