@@ -36,6 +36,9 @@ func calls(target abi.Target) side {
 	}
 }
 
+// callLoop is not inlined, for the same reason as [resumeLoop].
+//
+//go:noinline
 func callLoop(t *nmethod.Thread, add *nmethod.Method) func(n int) {
 	return func(n int) {
 		var sum int64
@@ -91,6 +94,9 @@ func counting(polled bool) job {
 	return job{count(polled), []int64{0, turns}, turns * (turns + 1) / 2, turns}
 }
 
+// on is not inlined, for the same reason as [resumeLoop].
+//
+//go:noinline
 func (j job) on(target abi.Target) side {
 	return func(l *lab) figure {
 		t := l.newThread(target)

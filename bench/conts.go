@@ -76,6 +76,9 @@ func resume(t *nmethod.Thread, c *cont.Continuation, want cont.Status) {
 }
 
 // resumeLoop returns a loop that resumes each continuation n times, in turns.
+// If it were inlined, Go would inline nothing in the copy of that closure.
+//
+//go:noinline
 func resumeLoop(t *nmethod.Thread, all []*cont.Continuation) func(n int) {
 	return func(n int) {
 		for range n {

@@ -70,6 +70,8 @@ func (engine wasmEngine) call(l *lab) figure {
 }
 
 // timeJob is the peer of [job.on].
+//
+//go:noinline
 func (engine wasmEngine) timeJob(j job) side {
 	return func(l *lab) figure {
 		f, stack := engine.function(l, j.name), make([]uint64, len(j.args))

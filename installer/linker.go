@@ -2,7 +2,9 @@ package installer
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/codestream"
 	"github.com/jitkit/jitkit/guest"
 	"github.com/jitkit/jitkit/internal/verify"
@@ -15,6 +17,7 @@ type linker struct {
 	// The values found so far for the unit's classes and foreign calls, by their indexes.
 	classes  []uint64
 	routines []routine
+	fetched  byte // keeps the compiler from dropping the loads of fetch
 
 	job
 }
@@ -48,10 +51,23 @@ func (l *linker) install(t *vm.Thread, u *codestream.Unit, symbols Symbols) (cod
 	if err := l.rt.CheckTarget(u.Format.Target, u.Features); err != nil {
 		return nil, err
 	}
+	l.fetched = fetch(u)
 	if l.plan, err = l.verifier.Plan(u); err != nil {
 		return nil, err
 	}
-	return t.Install(u.Text, u.Data, l.link)
+	return t.Install(u.Text, u.Data, l.hasReceiver(), l.link)
+}
+
+func (l *linker) hasReceiver() bool {
+	params := l.unit.Signature.Params
+	return len(params) > 0 && params[0] == abi.Object
+}
+
+// hasRoomBeforeEntry reports whether nothing needs the code that comes before the entry, if there is any.
+func (l *linker) hasRoomBeforeEntry() bool {
+	plan := l.plan
+	patched := slices.ContainsFunc(plan.Patches, func(p verify.Patch) bool { return !p.InData && int(p.PC) < plan.Entry })
+	return l.hasReceiver() && (plan.Entry == 0 || plan.UnverifiedFirst && !patched)
 }
 
 func (l *linker) link(d vm.Draft) error {
@@ -65,7 +81,7 @@ func (l *linker) link(d vm.Draft) error {
 			methodCalls++
 		}
 	}
-	d.Expect(methodCalls, len(l.plan.Code.Methods))
+	d.Expect(methodCalls, len(l.plan.Code.Assumptions), len(l.plan.Code.Methods))
 	l.classes = zeroed(l.classes, len(l.unit.Classes))
 	l.routines = zeroed(l.routines, len(l.unit.Foreign))
 	for i := range l.plan.Patches {
@@ -116,7 +132,8 @@ func (l *linker) describe() error {
 	u, plan, code := l.unit, l.plan, l.plan.Code
 	shape := vm.Shape{
 		Entry: plan.Entry, FrameSize: int(code.FrameSize), FrameComplete: plan.FrameComplete,
-		Stub: code.Stub, OSR: code.OSR, BCI: int(code.EntryBCI), Table: plan.Table,
+		RoomBeforeEntry: l.hasRoomBeforeEntry(),
+		Stub:            code.Stub, OSR: code.OSR, BCI: int(code.EntryBCI), Table: plan.Table,
 		Extended: u.Conventions.Extension > 0, OldExtension: u.Conventions.OldExtension,
 		OldReasons: u.Conventions.Reasons == codestream.JDK17,
 		Classes:    make([]string, len(u.Classes)),

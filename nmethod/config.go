@@ -32,7 +32,7 @@ type Config struct {
 	NarrowRefs, NarrowClasses guest.Compression
 
 	// Dispatch returns the method that a virtual call of selector goes to for a
-	// receiver of the given class. The answer is cached at the call site for good.
+	// receiver of the given class. It must always give the same answer, which is cached.
 	Dispatch func(t *Thread, class uint64, selector *Method) (*Method, error)
 	// ClassOffset is the distance from a receiver's address to its class, which
 	// takes 4 bytes if NarrowClassField is set and 8 otherwise.

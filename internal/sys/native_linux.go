@@ -13,8 +13,10 @@ func Run(s *State, h Handler)
 //lint:ignore U1000 it is written in assembly, and only stubs go there
 func callback(s *State, h Handler)
 
-// stopped is called by callback. Its prologue is where Go's scheduler and
-// collector get their turn.
+// stopped is called by callback. The handler's prologue is where Go's scheduler
+// and collector get their turn.
+//
+//go:nosplit
 //
 //lint:ignore U1000 assembly calls it
 func stopped(h Handler) { h.Stopped() }

@@ -36,6 +36,11 @@ type State struct {
 	// MayHoldLock is set by each call that is made with a monitor held.
 	MayHoldLock uint32
 
+	// Callee and Values are for the stubs of host functions and yields, which put
+	// there what Go needs of the call, and for the result of a host function.
+	Callee uint64
+	Values [16]uint64
+
 	// Go's context, saved on every entry to the guest.
 	GoSP, GoFP, GoLR, GoG uint64
 	// Callback is where a stub jumps, in Go's context, to have the Handler called.

@@ -9,10 +9,12 @@ import (
 // Plan is what the linker must do for a unit that has passed. All of it but the
 // Table is the Verifier's memory.
 type Plan struct {
-	Code          *codestream.Code
-	Entry         int
-	FrameComplete int           // or -1
-	Barrier       *arch.Operand // or nil
+	Code  *codestream.Code
+	Entry int
+	// UnverifiedFirst says that the code starts with an unverified entry, which nothing calls.
+	UnverifiedFirst bool
+	FrameComplete   int           // or -1
+	Barrier         *arch.Operand // or nil
 	// Methods has the unit's Methods, and then its own method if they leave that out.
 	Methods []codestream.MethodSymbol
 	// Self is the index in Methods of the unit's own method, or -1 for a stub.

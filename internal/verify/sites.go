@@ -159,6 +159,8 @@ func (v *Verifier) checkMark(mark codestream.Mark) {
 		if p.Entry < 0 || v.code.OSR == (mark == codestream.MarkOSREntry) {
 			p.Entry = v.pc
 		}
+	case codestream.MarkUnverifiedEntry:
+		p.UnverifiedFirst = v.pc == 0
 	case codestream.MarkFrameComplete:
 		p.FrameComplete = v.pc
 	case codestream.MarkEntryBarrierPatch:

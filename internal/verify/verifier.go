@@ -108,7 +108,7 @@ func (v *Verifier) run(u *codestream.Unit) (err error) {
 	v.pc, v.findings, v.skippedSymbols = -1, nil, false
 	p := &v.plan
 	p.Code, p.Entry, p.FrameComplete, p.Barrier, p.Table = v.code, -1, -1, nil, debuginfo.Table{}
-	p.Calls, p.Patches = p.Calls[:0], p.Patches[:0]
+	p.Calls, p.Patches, p.UnverifiedFirst = p.Calls[:0], p.Patches[:0], false
 
 	v.indexSymbols()
 	v.checkUnit()

@@ -7,72 +7,13 @@ import (
 	"github.com/jitkit/jitkit/guest"
 )
 
-// dependents lists the code that relies on something. Freed code leaves the list lazily.
-type dependents struct {
-	codes []*Code
-	live  int
-}
-
-func (d *dependents) add(c *Code) {
-	if len(d.codes) > 2*d.live {
-		d.codes = slices.DeleteFunc(d.codes, func(c *Code) bool { return c.codeTables == nil })
-	}
-	d.codes = append(d.codes, c)
-	d.live++
-}
-
-// dependencies finds code by its assumptions. Those on a method's bytecode, which
-// are by far the most, are kept in the Method.
-type dependencies struct {
-	bySubject map[guest.Assumption]*dependents // keyed without Detail
-	// broken is what was reported broken, if there is no Config.Holds to ask.
-	broken map[guest.Assumption]bool
-}
-
-func subjectOf(a guest.Assumption) guest.Assumption {
-	a.Detail = ""
-	return a
-}
-
-func (d *dependencies) add(c *Code) {
-	c.depends = true
-	c.method.dependents.add(c)
-	for _, m := range c.unchanged {
-		m.dependents.add(c)
-	}
-	for _, a := range c.assumptions {
-		list := d.bySubject[subjectOf(a)]
-		if list == nil {
-			list = new(dependents)
-			d.bySubject[subjectOf(a)] = list
-		}
-		list.add(c)
-	}
-}
-
-func (d *dependencies) remove(c *Code) {
-	if !c.depends {
-		return
-	}
-	c.method.dependents.live--
-	for _, m := range c.unchanged {
-		m.dependents.live--
-	}
-	for _, a := range c.assumptions {
-		list := d.bySubject[subjectOf(a)]
-		if list.live--; list.live == 0 {
-			delete(d.bySubject, subjectOf(a))
-		}
-	}
-}
-
 // firstAssumption returns the first of c's assumptions that match accepts.
 func (c *Code) firstAssumption(match func(guest.Assumption) bool) (guest.Assumption, bool) {
 	if i := slices.IndexFunc(c.assumptions, match); i >= 0 {
 		return c.assumptions[i], true
 	}
-	for _, m := range c.unchanged {
-		if a := (guest.Assumption{Claim: guest.MethodUnchanged, Subject: m.name}); match(a) {
+	for i := range len(c.relies) - len(c.assumptions) - 1 {
+		if a := (guest.Assumption{Claim: guest.MethodUnchanged, Subject: c.relies[i].method.name}); match(a) {
 			return a, true
 		}
 	}
@@ -130,8 +71,8 @@ func (rt *Runtime) relyingOn(broken guest.Assumption) (codes []*Code) {
 	if list == nil {
 		return nil
 	}
-	for _, c := range slices.Compact(slices.Clone(list.codes)) {
-		if c.codeTables != nil && c.State() < Invalid && (broken.Detail == "" || slices.Contains(c.assumptions, broken)) {
+	for c := range list.codes() {
+		if c.State() < Invalid && (broken.Detail == "" || slices.Contains(c.assumptions, broken)) {
 			codes = append(codes, c)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/internal/sys"
 )
 
 // HostFunc mirrors nmethod.HostFunc.
@@ -34,8 +35,11 @@ const maxLocals = 1<<16 - 1
 
 // body is the Go code behind a method: a host function, an interpreter or a yield.
 type body struct {
+	method *Method
+	result slot
+
 	host       HostFunc
-	params     []slot // in the host function's convention
+	params     []slot // of a yield, or in the host function's convention
 	preserving bool
 	presence   presence // of the thread while the host function runs
 
@@ -47,6 +51,17 @@ type body struct {
 
 // builtIn reports whether the body is all there will ever be to its method.
 func (b *body) builtIn() bool { return b != nil && b.version == nil }
+
+// calleeOf returns the body whose stub has just reported eventHost or eventYield.
+func calleeOf(state *sys.State) *body { return sys.Pointer[body](state.Callee) }
+
+// yielded returns the argument of that call of a yield.
+func (b *body) yielded(state *sys.State) (v guest.Value) {
+	if len(b.params) > 0 {
+		v.Kind, v.Bits = b.params[0].kind, b.params[0].bits(state.Values[0])
+	}
+	return v
+}
 
 // Bind makes f the method with the given name, for good.
 func (rt *Runtime) Bind(name string, sig abi.Signature, convention Convention, f HostFunc) (*Method, error) {
@@ -102,7 +117,7 @@ func (rt *Runtime) implement(name string, sig abi.Signature, b *body) (*Method, 
 	if old := m.body.Load(); reserved || old.builtIn() || b.builtIn() && (old != nil || m.code.Load() != nil) {
 		return nil, fmt.Errorf("%q is already implemented, and a host function or yield cannot share its name", name)
 	}
-	if b.builtIn() {
+	if b.method, b.result = m, m.resultSlot; b.builtIn() {
 		rt.number(m)
 	}
 	stub, leafStub := m.stub, m.leafStub
@@ -114,16 +129,17 @@ func (rt *Runtime) implement(name string, sig abi.Signature, b *body) (*Method, 
 			rt.methods.retain(m)
 		}
 	case b.yields:
+		b.params = m.params
 		stub, err = rt.writeMethodStub(m, b, eventYield)
 		leafStub = stub
 	case b.host != nil:
 		var leafErr error
 		e := eventHost
 		if b.preserving || m.stackBytes > 0 {
-			e = eventEnter
+			e = eventEnter | m.id<<eventBits
 		}
 		stub, err = rt.writeMethodStub(m, b, e)
-		leafStub, leafErr = rt.writeMethodStub(m, b, eventEnterLeaf)
+		leafStub, leafErr = rt.writeMethodStub(m, b, eventEnterLeaf|m.id<<eventBits)
 		err = errors.Join(err, leafErr)
 	}
 	if err != nil {

@@ -1,6 +1,9 @@
 package vm
 
 import (
+	"fmt"
+	"unsafe"
+
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/guest"
 	"github.com/jitkit/jitkit/internal/arch/portable"
@@ -17,33 +20,37 @@ const nativeSize = 2 * recordBytes
 // calls nothing but the guest and takes hardly a branch, since either costs a
 // tenth of the whole. The general case follows, and would do for all.
 func (t *Thread) Call(m *Method, args []guest.Value) (guest.Value, error) {
-	token, machine := sys.Token(), t.machine
-	if bias := t.owner.Bias(); bias.FreeFor(token) && t.ready && m != nil && m.rt == machine.rt && len(args) == len(m.params) {
+	machine, token := t.machine, sys.Token()
+	if bias := t.owner.Bias(); bias.FreeFor(token) && t.ready && m != nil && m.rt == machine.rt {
 		if bias.Hold(); t.owner.Bias() == bias {
 			machine.presence = working
-			if code := m.code.Load(); machine.requests.Load() == 0 && code != nil && m.callStub != 0 {
-				state, params, wrong := machine.state, m.params[:len(args)], abi.Void
-				state.PC, state.Next = code.entry, m.callStub
-				for i := range args {
-					wrong |= args[i].Kind ^ params[i].kind
-					params[i].store(state, args[i].Bits)
+			if code := m.code.Load(); machine.requests.Load() == 0 && code != nil && code.direct.arguments == len(args) {
+				state := t.state
+				if state.PC != code.entry || state.Next != code.direct.stub { // stores are what limits this path
+					state.PC, state.Next = code.entry, code.direct.stub
 				}
-				if wrong == 0 {
-					if sys.Run(state, t); state.Event == eventFinished && machine.stack.level == 0 {
-						v := m.resultSlot.load(state)
-						machine.presence = t.afterwards
-						bias.Release()
-						return v, nil
-					}
-					t.called = m.result
-					return t.end(t.drive())
+				sys.RunWith(state, t, unsafe.Pointer(unsafe.SliceData(args)))
+				if state = t.state; state.Event&eventMask == eventDirectReturn { // loading it again costs less than keeping it
+					v := directResult(state)
+					t.exit()
+					return v, nil
 				}
+				return t.afterDirectCall()
 			}
 			machine.presence = t.afterwards
 		}
 		bias.Release()
 	}
 	return t.call(token, m, args)
+}
+
+// afterDirectCall ends a call that took the shortcut, and did not simply return.
+func (t *Thread) afterDirectCall() (guest.Value, error) {
+	if t.state.Event == eventWrongKinds {
+		m := t.rt.codeAt(t.state.PC).method
+		return t.end(guest.Value{}, fmt.Errorf("%w: %q is %v, and was called with other kinds", guest.ErrSignature, m.name, m.signature))
+	}
+	return t.end(t.drive())
 }
 
 func (t *Thread) call(token uintptr, m *Method, args []guest.Value) (guest.Value, error) {
@@ -53,7 +60,9 @@ func (t *Thread) call(token uintptr, m *Method, args []guest.Value) (guest.Value
 	if err := t.begin(token); err != nil {
 		return guest.Value{}, err
 	}
-	t.called = m.result
+	if t.called = m.result; t.outer == nil {
+		t.root.setPC(origin, t.rt.stubs.finish) // in place of that of a direct call
+	}
 	if code := m.code.Load(); code == nil || m.callStub == 0 {
 		t.callee, t.args = m, append(t.args[:0], args...)
 		t.first, t.state.Event = Outcome{op: opCall}, eventStart

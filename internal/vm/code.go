@@ -25,12 +25,14 @@ const (
 
 // Shape is what the runtime must know of a piece of code, besides its bytes.
 type Shape struct {
-	Entry         int
-	FrameSize     int
-	FrameComplete int // -1 if unknown
-	Stub          bool
-	OSR           bool
-	BCI           int
+	Entry int
+	// RoomBeforeEntry says that the classTestRoom bytes before the entry are the runtime's to use.
+	RoomBeforeEntry bool
+	FrameSize       int
+	FrameComplete   int // -1 if unknown
+	Stub            bool
+	OSR             bool
+	BCI             int
 	// Extended and OldExtension are as in codestream.Conventions.
 	Extended, OldExtension bool
 	// OldReasons says that deoptimization requests use JDK 17's numbers.
@@ -44,6 +46,7 @@ type Shape struct {
 // Code is one installed piece of machine code.
 type Code struct {
 	method    *Method
+	direct    directCall
 	entry     uint64
 	text      uint64 // the address of pc 0
 	size      int
@@ -67,12 +70,13 @@ type codeTables struct {
 	embedded []embeddedObject
 
 	assumptions []guest.Assumption
-	unchanged   []*Method
-	depends     bool // the assumptions are registered
+	relies      []dependency // first those from AssumeUnchanged
 
 	// These grow under Runtime.mu.
 	stubs []extent
 	links []*link
+	// classTest, unless it is 0, is an entry that lets only receivers of testedClass through.
+	classTest, testedClass uint64
 }
 
 // embeddedObject is a place in the code or data that holds one of Shape.Objects.
@@ -209,6 +213,12 @@ func (rt *Runtime) unlink(c *Code) {
 		rt.removeLink(l)
 	}
 	c.links = nil
+	for i := range c.calls {
+		if seen := c.calls[i].seen; seen != nil && seen.sole != nil {
+			rt.removeLink(seen.sole)
+			seen.sole = nil
+		}
+	}
 }
 
 // free takes back all that a draft, or code that no frame uses, has.

@@ -52,23 +52,18 @@ func parked(s guest.Status) bool    { return s <= guest.Nested }
 type Cont struct {
 	status uint32
 	sp     int32 // its top frame, while it is parked
-	// While its frames are on a stack, those from split on are still only in
-	// frozen, and the frame at barrier, unless that is 0, has the return barrier for
-	// its pc. When they leave the stack, the two are kept as a hint for the next thaw.
-	split, barrier int32
 
 	// valueKind and valueBits are the first argument until it starts, and what its
 	// top frame gets if it was preempted.
 	valueKind  abi.Kind
 	expect     abi.Kind // the kind that its yield returns
 	registered bool     // it is in Runtime.parked
-	eager      uint8    // how many more thaws are to take everything
 	valueBits  uint64
 
 	method *Method
 	scope  *Scope
-	stack  *stack // where its frames are, or nil
-	frozen []byte // ends at place 0
+	stack  *stack  // where its top frames are, or nil
+	frozen *frozen // nil until it first leaves a stack
 	rare   *contRare
 }
 

@@ -13,6 +13,7 @@ import (
 // view is the memory of one stack's frames, which may be partly or wholly frozen.
 type view struct {
 	live, frozen []byte
+	liveEnd      int // where place 0 is, or would be, in live
 	split        int // places below this are live
 	barrierPC    uint64
 }
@@ -22,7 +23,7 @@ const allFrozen = math.MinInt
 // at returns the memory from place p upward.
 func (v *view) at(p int) []byte {
 	if p < v.split {
-		return v.live[len(v.live)+p:]
+		return v.live[v.liveEnd+p:]
 	}
 	return v.frozen[len(v.frozen)+p:]
 }
@@ -31,10 +32,10 @@ func (v *view) word(p int) *uint64 { return sys.At[uint64](v.at(p), 0) }
 
 // view returns the frames of a stack that its thread is using.
 func (s *stack) view() view {
-	if s.level == 0 {
-		return view{live: s.memory}
+	if s.level == 0 || s.cont.frozen == nil {
+		return view{live: s.memory, liveEnd: len(s.memory)}
 	}
-	return view{s.memory, s.cont.frozen, int(s.cont.split), s.barrierPC}
+	return s.cont.frozen.view(s.memory, len(s.memory))
 }
 
 type frameKind uint8

@@ -1,10 +1,8 @@
 package vm
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/guest"
@@ -14,7 +12,7 @@ import (
 
 // Draft is code that lies in the cache, where nothing can reach it yet.
 //
-//	data section | machine code | room for a call at the last return address
+//	data section | room for a class test | machine code | room for a call at the last return address
 type Draft struct {
 	rt   *Runtime
 	code *Code
@@ -24,7 +22,7 @@ type Draft struct {
 // Install copies text and data to the cache, has link finish the draft, and
 // publishes it. If anything fails, nothing of it stays. It sweeps first if much
 // code is dead, and sweeps and starts again if there is no room.
-func (t *Thread) Install(text, data []byte, link func(Draft) error) (*Code, error) {
+func (t *Thread) Install(text, data []byte, hasReceiver bool, link func(Draft) error) (*Code, error) {
 	if err := t.enter(); err != nil {
 		return nil, err
 	}
@@ -32,10 +30,10 @@ func (t *Thread) Install(text, data []byte, link func(Draft) error) (*Code, erro
 	if t.rt.sweepIsDue.Load() {
 		t.stop(working, (*World).sweep)
 	}
-	code, err := t.rt.install(text, data, link)
+	code, err := t.rt.install(text, data, hasReceiver, link)
 	if errors.Is(err, guest.ErrCacheFull) && t.rt.hasRetired() {
 		t.stop(working, (*World).sweep)
-		return t.rt.install(text, data, link)
+		return t.rt.install(text, data, hasReceiver, link)
 	}
 	return code, err
 }
@@ -46,8 +44,11 @@ func (rt *Runtime) hasRetired() bool {
 	return len(rt.retired) > 0
 }
 
-func (rt *Runtime) install(text, data []byte, link func(Draft) error) (*Code, error) {
+func (rt *Runtime) install(text, data []byte, hasReceiver bool, link func(Draft) error) (*Code, error) {
 	textOffset := alignUp(len(data), granule)
+	if hasReceiver {
+		textOffset += classTestRoom // so the test shares a cache line with the entry
+	}
 	rt.mu.Lock()
 	block, err := rt.cache.reserve(textOffset + len(text) + rt.port.CallLength)
 	if rt.mu.Unlock(); err != nil {
@@ -106,9 +107,11 @@ func (d Draft) Describe(shape Shape, count int, name func(i int) MethodName) err
 	return nil
 }
 
-// Expect makes room for the given numbers of calls, and of methods for AssumeUnchanged.
-func (d Draft) Expect(calls, unchanged int) {
-	d.code.calls, d.code.unchanged = make([]callSite, 0, calls), make([]*Method, 0, unchanged)
+// Expect makes room for the given numbers of calls, of assumptions, and of methods for AssumeUnchanged.
+func (d Draft) Expect(calls, assumptions, unchanged int) {
+	c := d.code
+	c.calls, c.assumptions = make([]callSite, 0, calls), make([]guest.Assumption, 0, assumptions)
+	c.relies = make([]dependency, 0, unchanged+1+assumptions)
 }
 
 // Method returns method i of those that Describe declared.
@@ -153,7 +156,9 @@ func (d Draft) Guard(op arch.Operand) {
 func (d Draft) Assume(a guest.Assumption) { d.code.assumptions = append(d.code.assumptions, a) }
 
 // AssumeUnchanged notes that the code relies on the bytecode of m, one of its methods.
-func (d Draft) AssumeUnchanged(m *Method) { d.code.unchanged = append(d.code.unchanged, m) }
+func (d Draft) AssumeUnchanged(m *Method) {
+	d.code.relies = append(d.code.relies, dependency{code: d.code, method: m})
+}
 
 // Call describes a call instruction.
 type Call struct {
@@ -187,7 +192,7 @@ func (d Draft) callStub(op arch.Operand, name string, write func(arch.Assembler)
 	return nil
 }
 
-// CallMethod aims a call at a method: at once if it is a host function or the
+// CallMethod, like CallRegister, takes the calls in order. It aims one at a method: at once if it is a host function or the
 // call is foreign, and otherwise by way of the resolver.
 func (d Draft) CallMethod(call Call, callee *Method) error {
 	rt, c, op := d.rt, d.code, call.Operand
@@ -252,7 +257,6 @@ func (d Draft) CallRegister(call Call, callee *Method) {
 
 // publish makes c the code of its method.
 func (rt *Runtime) publish(c *Code) error {
-	slices.SortFunc(c.calls, func(a, b callSite) int { return cmp.Compare(a.returnPC, b.returnPC) })
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	m := c.method
@@ -268,6 +272,7 @@ func (rt *Runtime) publish(c *Code) error {
 	if len(c.shape.Objects) > 0 {
 		rt.withObjects[c] = struct{}{}
 	}
+	c.direct = rt.directCallFor(m.layout)
 	c.id = rt.codes.reserve()
 	rt.codes.set(c.id, c)
 	rt.cache.setOwner(c.block, c.id)

@@ -2,9 +2,8 @@ package vm
 
 import (
 	"slices"
-	"sync/atomic"
 
-	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/internal/sys"
 )
 
 // A yield copies nothing. The frames stay in place until their stack is needed,
@@ -14,53 +13,104 @@ import (
 const (
 	// firstThaw is how many bytes a resume thaws at least. It thaws whole frames.
 	firstThaw = 32
-	// keptThaw is the most that is thawed on a resume merely because it was live before.
-	keptThaw = 256
 	// barrierThaw is how many bytes the barrier thaws at least.
 	barrierThaw = 512
 	// A continuation that hits the barrier probably returns a long way each time.
 	// If it has at most eagerThaw bytes, the barrier thaws them all, and so do the
 	// next eagerResumes resumes.
-	eagerThaw, eagerResumes = 16 << 10, 15
+	eagerThaw, eagerResumes = 16 << 10, 63
 )
+
+// frozen is what a continuation has on the heap.
+type frozen struct {
+	rest []byte // ends at place 0
+	// The frames from split on are in rest. Those below it are on a stack or in top,
+	// and the one at barrier, unless that is 0, has the return barrier in place of barrierPC.
+	split, barrier int32
+	barrierPC      uint64
+	eager          uint8 // how many more thaws are to take everything
+	inTop          bool
+	// top ends at split. Green threads that take turns mostly need no other frames.
+	// It keeps those of many close together, where in rest each would take a page.
+	top topFrames
+}
+
+type topFrames [144]byte
 
 // view returns the frames of a parked continuation.
 func (k *Cont) view() view {
-	if k.stack != nil {
+	switch f := k.frozen; {
+	case k.stack != nil:
 		return k.stack.view()
+	case f == nil:
+		return view{}
+	case f.inTop:
+		return f.view(f.top[:], len(f.top)-int(f.split))
 	}
-	return view{frozen: k.frozen, split: allFrozen}
+	return restView(k.frozen.rest)
+}
+
+// view returns f's frames, of which those that are not in rest are in live, with place 0 at end.
+func (f *frozen) view(live []byte, end int) view {
+	return view{live, f.rest, end, int(f.split), f.barrierPC}
+}
+
+func restView(rest []byte) view { return view{frozen: rest, split: allFrozen} }
+
+// topOf returns the memory of s that f.top stands for.
+func (f *frozen) topOf(s *stack) *topFrames {
+	return (*topFrames)(s.at(int(f.split) - len(f.top)))
 }
 
 // freeze moves the frames of k, which is claimed, from its stack to the heap.
 func (m *machine) freeze(k *Cont) {
-	s, top, split := k.stack, int(k.sp)-recordBytes, int(k.split)
-	if need := -top; need > len(k.frozen) || split == 0 && len(k.frozen) > 4*need+eagerThaw {
-		// Growing by a quarter keeps a continuation that goes deeper with every resume linear.
-		buffer := slices.Grow([]byte(nil), max(need, min(2*need, len(k.frozen)+len(k.frozen)/4)))
-		buffer = buffer[:cap(buffer)&^15]
-		copy(buffer[len(buffer)+split:], k.frozen[len(k.frozen)+split:])
-		k.frozen = buffer
+	if k.frozen == nil {
+		k.frozen = new(frozen)
 	}
-	frozen := view{frozen: k.frozen, split: allFrozen}
-	copy(frozen.at(top), s.at(top)[:split-top])
-	if k.barrier != 0 {
-		*frozen.word(int(k.barrier) + s.pcOffset) = s.barrierPC
+	f, s, top := k.frozen, k.stack, int(k.sp)-recordBytes
+	if f.inTop = int(f.split)-top <= len(f.top); f.inTop {
+		f.top = *f.topOf(s)
+	} else {
+		f.takeAll(s, top)
 	}
 	k.stack = nil
 	m.freezes.Increment()
 }
 
-// thaw copies the top frames of k, which is claimed, to its empty stack s.
-func (m *machine) thaw(k *Cont, s *stack) {
-	sp := int(k.sp)
+// takeAll copies to f.rest what s has from the place top on.
+func (f *frozen) takeAll(s *stack, top int) {
+	split := int(f.split)
+	if need := -top; need > len(f.rest) || split == 0 && len(f.rest) > 4*need+eagerThaw {
+		// Growing by a quarter keeps a continuation that goes deeper with every resume linear.
+		buffer := slices.Grow([]byte(nil), max(need, min(2*need, len(f.rest)+len(f.rest)/4)))
+		buffer = buffer[:cap(buffer)&^15]
+		copy(buffer[len(buffer)+split:], f.rest[len(f.rest)+split:])
+		f.rest = buffer
+	}
+	copy(f.rest[len(f.rest)+top:], s.at(top)[:split-top])
+	f.removeBarrier(s)
+}
+
+// removeBarrier gives the frame at the barrier its own pc in f.rest.
+func (f *frozen) removeBarrier(s *stack) {
+	if f.barrier != 0 {
+		*sys.At[uint64](f.rest, len(f.rest)+int(f.barrier)+s.pcOffset) = f.barrierPC
+	}
+	f.split, f.barrier = 0, 0
+}
+
+// thaw copies the top frames of k, which is claimed and frozen, to its empty stack.
+func (m *machine) thaw(k *Cont) {
+	f, sp := k.frozen, int(k.sp)
 	switch {
-	case k.eager > 0 && -sp <= eagerThaw:
-		k.eager--
-		k.split, k.barrier = 0, 0
-	case k.scope.get().FullThaw || -sp <= keptThaw/2:
-		k.split, k.barrier = 0, 0
-	case k.barrier <= k.sp || k.barrier == 0 || int(k.split)-sp > keptThaw:
+	case f.inTop:
+		if *f.topOf(k.stack) = f.top; m.rt.port.BackChain {
+			m.rechain(k, sp)
+		}
+		return
+	case f.eager > 0 && -sp <= eagerThaw:
+		f.eager--
+	case !k.scope.get().FullThaw:
 		k.placeBarrier(sp, firstThaw)
 	}
 	m.copyIn(k, sp-recordBytes, sp)
@@ -70,23 +120,22 @@ func (m *machine) thaw(k *Cont, s *stack) {
 func (m *machine) thawMore() {
 	s := m.stack
 	k, sp := s.cont, m.sp()
-	from := int(k.split)
-	s.setPC(sp, s.barrierPC)
-	if -sp <= eagerThaw {
-		k.split, k.barrier, k.eager = 0, 0, eagerResumes
+	f := k.frozen
+	from := int(f.split)
+	s.setPC(sp, f.barrierPC)
+	if f.removeBarrier(s); -sp <= eagerThaw {
+		f.eager = eagerResumes
 	} else {
-		frozen := view{frozen: k.frozen, split: allFrozen}
-		*frozen.word(sp + s.pcOffset) = s.barrierPC
 		k.placeBarrier(sp, barrierThaw)
 	}
 	m.copyIn(k, from, sp)
 }
 
 // placeBarrier finds the first frozen frame, at least size bytes above sp, that
-// can do without the frames above it.
+// can do without the frames above it, if there is one.
 func (k *Cont) placeBarrier(sp, size int) {
 	var c cursor
-	c.reset(k.method.rt, view{frozen: k.frozen, split: allFrozen}, sp)
+	c.reset(k.method.rt, restView(k.frozen.rest), sp)
 	for c.load(); !c.done(); {
 		// Registers do not survive the barrier, and stack arguments go with the callee.
 		keepsRegisters := c.kind == spillKind || c.kind == compiledFrame && c.code.shape.Stub
@@ -95,20 +144,19 @@ func (k *Cont) placeBarrier(sp, size int) {
 			arguments = c.code.argumentBytes()
 		}
 		if c.leave(); c.sp-sp >= size && !keepsRegisters && c.sp < origin {
-			k.barrier, k.split = int32(c.sp), int32(c.sp+c.rt.payloadOffset()+arguments)
+			k.frozen.barrier, k.frozen.split = int32(c.sp), int32(c.sp+c.rt.payloadOffset()+arguments)
 			return
 		}
 		c.load()
 	}
-	k.split, k.barrier = 0, 0
 }
 
 // copyIn copies k's frames from the place from up to its split, and sets the barrier.
 func (m *machine) copyIn(k *Cont, from, sp int) {
-	s := k.stack
-	copy(s.at(from), k.frozen[len(k.frozen)+from:len(k.frozen)+int(k.split)])
-	if barrier := int(k.barrier); barrier != 0 {
-		s.barrierPC = s.pc(barrier)
+	s, f := k.stack, k.frozen
+	copy(s.at(from), f.rest[len(f.rest)+from:len(f.rest)+int(f.split)])
+	if barrier := int(f.barrier); barrier != 0 {
+		f.barrierPC = s.pc(barrier)
 		s.setPC(barrier, m.rt.stubs.barrier)
 	}
 	if m.rt.port.BackChain {
@@ -120,70 +168,7 @@ func (m *machine) copyIn(k *Cont, from, sp int) {
 func (m *machine) rechain(k *Cont, sp int) {
 	var c cursor
 	c.reset(m.rt, k.view(), sp)
-	for c.load(); !c.done() && c.sp < int(k.split); c.next() {
+	for c.load(); !c.done() && c.sp < c.split; c.next() {
 		*c.word(c.sp) = k.stack.base + uint64(c.sp+c.size)
 	}
-}
-
-// vacate empties s, freezing the continuation that is parked there. Another
-// thread may be taking that continuation at the same time.
-func (m *machine) vacate(s *stack) {
-	for tries := 0; s.cont != nil; tries++ {
-		k := s.cont
-		if s.vacated.Load() {
-			s.vacated.Store(false)
-			break
-		}
-		status := guest.Status(atomic.LoadUint32(&k.status))
-		if !parked(status) || !atomic.CompareAndSwapUint32(&k.status, uint32(status), uint32(status|borrowed)) {
-			backOff(tries)
-			continue
-		}
-		if k.stack == s {
-			m.freeze(k)
-			m.rt.parked.register(k)
-			s.cont = nil
-		}
-		k.release(status)
-	}
-	s.cont = nil
-}
-
-// evictAll freezes every continuation that is parked on the thread's stacks.
-func (m *machine) evictAll() {
-	for s := m.stack.child; s != nil; s = s.child {
-		m.vacate(s)
-	}
-}
-
-// Freeze moves a parked continuation, and those suspended inside it, to the heap.
-func (t *Thread) Freeze(k *Cont) error {
-	return t.eachBorrowed(k, func(k *Cont, _ guest.Status) error {
-		if s := k.stack; s != nil {
-			t.freeze(k)
-			t.rt.parked.register(k)
-			s.vacated.Store(true)
-		}
-		return nil
-	})
-}
-
-// eachBorrowed calls f for k and for each continuation suspended inside it, with all of them borrowed.
-func (t *Thread) eachBorrowed(k *Cont, f func(*Cont, guest.Status) error) error {
-	if err := t.checkCont(k); err != nil {
-		return err
-	}
-	return t.Do(func() error {
-		for ; k != nil; k = k.child() {
-			status, err := k.borrow()
-			if err != nil {
-				return err
-			}
-			defer k.release(status)
-			if err := f(k, status); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

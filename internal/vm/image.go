@@ -158,8 +158,8 @@ func (rt *Runtime) fill(image Image, state *rebuild, versions map[string]*versio
 		return &guest.StackOverflow{}
 	}
 	k.needRare() // keeps it from Resume's shortcut, which takes for granted that the frames fit
-	k.frozen = make([]byte, size)
-	frozen, sp := view{frozen: k.frozen, split: allFrozen}, origin
+	k.frozen = &frozen{rest: make([]byte, size)}
+	frozen, sp := k.view(), origin
 	*frozen.word(sp + rt.port.PCOffset) = rt.stubs.finish
 	for i := range state.Frames {
 		f, expect := &state.Frames[i], k.expect

@@ -2,34 +2,20 @@ package vm
 
 import (
 	"encoding/binary"
-	"fmt"
 	"slices"
 
-	"github.com/jitkit/jitkit/guest"
 	"github.com/jitkit/jitkit/internal/arch"
 )
 
-// A call starts out aimed at the resolver. A direct one is then aimed at its
-// callee. A virtual one gets an inline cache, a chain with a stub for each class
-// that the site has seen:
-//
-//	call ─▶ class A? ──▶ class B? ──▶ resolver
-//	           ▼            ▼
-//	        A's method   B's method
-//
-// Each arrow is a branch that one atomic store redirects, so no thread need stop.
-
-// maxCachedClasses bounds the chain. Further classes go through the resolver each time.
-const maxCachedClasses = 64
-
-// callSite is a call from compiled code to a Method.
+// callSite is a call from compiled code to a Method. It starts out aimed at the
+// resolver, and is then aimed at its callee, or at an inline cache.
 type callSite struct {
 	returnPC int32
 	virtual  bool
 	callee   *Method // for a virtual call, the selector
-	// open is the end of the branch that has yet to be linked, or 0. Runtime.mu guards it and classes.
-	open    uint64
-	classes []uint64
+	// open is the end of the branch that has yet to be linked, or 0. Runtime.mu guards it and seen.
+	open uint64
+	seen *classesSeen // by a virtual call that has been made
 }
 
 // link is a branch that follows its callee from one implementation to the next.
@@ -37,6 +23,9 @@ type link struct {
 	end    uint64
 	callee *Method
 	index  int // in callee.links
+	// tested says that it goes to the callee's test of class, which lasts only as long as that code.
+	tested bool
+	class  uint64
 }
 
 // redirect aims the branch that ends at the address end at target.
@@ -45,11 +34,16 @@ func (rt *Runtime) redirect(end, target uint64) {
 	rt.cache.storeWord(end-4, binary.NativeEndian.Uint32(word[:]))
 }
 
+// addLink makes the branch that ends at the address end follow callee.
 func (rt *Runtime) addLink(end uint64, callee *Method) *link {
-	l := &link{end, callee, len(callee.links)}
+	rt.redirect(end, callee.target())
+	return rt.newLink(end, callee)
+}
+
+func (rt *Runtime) newLink(end uint64, callee *Method) *link {
+	l := &link{end: end, callee: callee, index: len(callee.links)}
 	callee.links = append(callee.links, l)
 	rt.methods.retain(callee)
-	rt.redirect(end, callee.target())
 	return l
 }
 
@@ -64,9 +58,12 @@ func (rt *Runtime) removeLink(l *link) {
 
 // relink aims m's callers at what now implements it.
 func (rt *Runtime) relink(m *Method) {
-	target := m.target()
 	for _, l := range m.links {
-		rt.redirect(l.end, target)
+		if l.tested {
+			rt.redirect(l.end, rt.stubs.resolve)
+		} else {
+			rt.redirect(l.end, m.target())
+		}
 	}
 }
 
@@ -76,7 +73,7 @@ func (rt *Runtime) needStub(m *Method) error {
 		return nil
 	}
 	rt.number(m)
-	stub, err := rt.writeMethodStub(m, nil, eventEnter)
+	stub, err := rt.writeMethodStub(m, nil, eventEnter|m.id<<eventBits)
 	if err == nil {
 		m.stub = stub
 		rt.relink(m)
@@ -112,7 +109,7 @@ func (rt *Runtime) linkCall(caller *Code, site *callSite, class uint64, callee *
 	if callee.code.Load() == nil && rt.needStub(callee) != nil {
 		return
 	}
-	if site.open == 0 || caller.State() >= Invalid || slices.Contains(site.classes, class) {
+	if site.open == 0 || caller.State() >= Invalid {
 		return
 	}
 	if !site.virtual {
@@ -120,68 +117,10 @@ func (rt *Runtime) linkCall(caller *Code, site *callSite, class uint64, callee *
 		site.open = 0
 		return
 	}
-	var hit, miss uint64
-	block, err := rt.emit("inline cache", func(a arch.Assembler) {
-		receiver, seen, expected := rt.convention.IntArgs[0], rt.convention.Scratch[0], rt.convention.Scratch[1]
-		if rt.config.NarrowClassField {
-			a.Load32(seen, receiver, rt.config.ClassOffset)
-		} else {
-			a.Load(seen, receiver, rt.config.ClassOffset)
-		}
-		a.Const(expected, class)
-		a.LinkIfEqual(seen, expected, rt.stubs.resolve)
-		hit = a.PC()
-		a.Link(rt.stubs.resolve)
-		miss = a.PC()
-	})
-	if err != nil {
-		return
+	if site.seen == nil {
+		site.seen = new(classesSeen)
 	}
-	caller.stubs = append(caller.stubs, block)
-	caller.links = append(caller.links, rt.addLink(hit, callee))
-	rt.redirect(site.open, rt.cache.address(block))
-	if site.open, site.classes = miss, append(site.classes, class); len(site.classes) == maxCachedClasses {
-		site.open = 0
+	if !slices.Contains(site.seen.chain, class) && !rt.linkSoleClass(site, class, callee) {
+		rt.extendChain(caller, site, class, callee)
 	}
-}
-
-// resolve makes the top frame's call, and links it for the next time.
-func (t *Thread) resolve() Outcome {
-	pc := t.stack.pc(t.sp())
-	caller := t.rt.codeAt(pc)
-	site := caller.callAt(pc)
-	t.takeArguments(site.callee.params)
-	callee, class, err := t.selectCallee(site)
-	if err == nil {
-		err = t.implementCallee(callee)
-	}
-	if err != nil {
-		return t.raise(err)
-	}
-	t.rt.linkCall(caller, site, class, callee)
-	return t.invoke(callee, argumentsHaveRoom)
-}
-
-// selectCallee returns the method that a call goes to, and for a virtual call
-// the receiver's class field.
-func (t *Thread) selectCallee(site *callSite) (callee *Method, field uint64, err error) {
-	config, selector := &t.rt.config, site.callee
-	if !site.virtual {
-		return selector, 0, nil
-	}
-	if config.Dispatch == nil {
-		return nil, 0, fmt.Errorf("%w: the virtual call of %q needs Config.Dispatch", guest.ErrNoCode, selector.name)
-	}
-	if len(t.args) == 0 || t.args[0] == guest.Object(0) {
-		return nil, 0, &guest.Fault{Method: selector.name, Signal: "a null receiver", Trace: t.errorTrace()}
-	}
-	field, class := config.classOf(t.args[0].Ref())
-	if callee, err = config.Dispatch(t.callOut(), class, selector); err == nil {
-		err = t.rt.checkCall(callee, t.args)
-	}
-	t.work()
-	if err == nil && callee.result != selector.result {
-		err = fmt.Errorf("%w: %q is %v, so it cannot stand for %q", guest.ErrSignature, callee.name, callee.signature, selector.name)
-	}
-	return callee, field, err
 }

@@ -12,22 +12,23 @@ import (
 
 // Method is a name that can be called, whatever implements it at the moment.
 type Method struct {
+	// An install touches only these, which share a cache line.
 	rt *Runtime
 	*layout
-	code      atomic.Pointer[Code]
-	body      atomic.Pointer[body]
+	code atomic.Pointer[Code]
+	body atomic.Pointer[body]
+	name string
+	// Runtime.mu guards these two, and those from links on.
+	users      int // the code that names it, its interpreter, and its id
+	dependents dependents
+
 	osr       atomic.Pointer[[]*Code]
 	forgotten atomic.Bool // its name is free for another
-	name      string
-	id        uint32 // in Runtime.entered; given out before its first stub
-
-	// Runtime.mu guards the rest.
-	users      int // the code that names it, its interpreter, and its id
-	links      []*link
-	stub       uint64 // takes a call to Go
-	leafStub   uint64 // the same, for a host function called from no safepoint
-	entry      uint64 // a lasting address that leads to whatever implements it
-	dependents dependents
+	id        uint32      // in Runtime.entered; given out before its first stub
+	links     []*link
+	stub      uint64 // takes a call to Go
+	leafStub  uint64 // the same, for a host function called from no safepoint
+	entry     uint64 // a lasting address that leads to whatever implements it
 }
 
 // Name returns the method's name.

@@ -151,8 +151,8 @@ func (m *machine) bringIn(k *Cont, s *stack) {
 	if s.cont != nil {
 		m.vacate(s)
 	}
-	if s.cont, k.stack = k, s; k.sp != origin {
-		m.thaw(k, s)
+	if s.cont, k.stack = k, s; k.frozen != nil {
+		m.thaw(k)
 	}
 }
 

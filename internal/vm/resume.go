@@ -26,7 +26,7 @@ func (t *Thread) Resume(k *Cont, v guest.Value) (guest.Value, guest.Status, erro
 	}
 
 begun:
-	state, parent, rt := machine.state, machine.stack, machine.rt
+	state, parent, rt := t.state, machine.stack, machine.rt
 	s := parent.child
 	if k == nil || s == nil {
 		return t.resumeSlowly(k, Return(v))
@@ -68,15 +68,12 @@ mount:
 
 	// The two common ways to stop are to yield with nothing that may pin, and to finish.
 	outcome := guest.Yielded
-	if e := state.Event; machine.stack == s && e&eventMask == eventYield && state.MayHoldLock == 0 && !rt.scanAlways.Load() {
-		m := rt.entered.at(e >> eventBits)
-		if scope := m.body.Load().scope; scope != nil && scope != k.scope {
+	if e := state.Event; e == eventYield && machine.stack == s && state.MayHoldLock == 0 && !rt.scanAlways.Load() {
+		b := calleeOf(state)
+		if b.scope != nil && b.scope != k.scope {
 			return t.driveContinuation()
 		}
-		if v = (guest.Value{}); len(m.params) > 0 {
-			v = m.params[0].load(state)
-		}
-		k.expect, k.sp = m.result, int32(state.SP-s.base)
+		v, k.expect, k.sp = b.yielded(state), b.result.kind, int32(state.SP-s.base)
 		machine.returnTo(parent)
 		k.release(guest.Yielded)
 	} else if machine.stack == s && e == eventFinished {

@@ -19,12 +19,13 @@ import (
 // Runtime is a code cache with its methods and threads.
 type Runtime struct {
 	// These never change.
-	config     Config
-	port       *arch.Port
-	convention *abi.Convention
-	native     bool
-	stubs      stubs
-	results    [16]slot // by kind
+	config       Config
+	port         *arch.Port
+	convention   *abi.Convention
+	hasShortcuts bool // its assembler has arch.Shortcuts
+	native       bool
+	stubs        stubs
+	results      [16]slot // by kind
 
 	// Anyone may read these; changes to the tables are made under mu.
 	codes    table[Code]
@@ -52,6 +53,7 @@ type Runtime struct {
 	assembly      []byte // the assembler's buffer
 	methods       methodSet
 	dependencies  dependencies
+	directStubs   map[string]uint64 // by layout.key
 	withObjects   map[*Code]struct{}
 	retired       []*Code
 	replaced      []*version // those that have an id
@@ -76,11 +78,13 @@ func NewRuntime(config Config) (*Runtime, error) {
 	rt := &Runtime{
 		config: config, port: port, convention: config.Target.Convention(), native: config.Target != abi.Portable,
 		methods:      methodSet{known: map[string]*Method{}, demoted: map[string]weak.Pointer[Method]{}, layouts: map[string]*layout{}},
+		directStubs:  map[string]uint64{},
 		withObjects:  map[*Code]struct{}{},
 		pool:         threadPool{homes: make([]home, poolSize())},
 		dependencies: dependencies{map[guest.Assumption]*dependents{}, map[guest.Assumption]bool{}},
 	}
 	rt.locateResults()
+	_, rt.hasShortcuts = port.NewAssembler(nil, 0).(arch.Shortcuts)
 	if err := rt.openCache(); err != nil {
 		return nil, err
 	}

@@ -12,23 +12,19 @@ import (
 
 // slot is where an argument or a result is while Go code runs.
 type slot struct {
-	// mask and sign extend the value with no branch.
-	mask, sign uint64
-	offset     int // from the caller's sp
-	kind       abi.Kind
+	offset int32 // from the caller's sp
+	kind   abi.Kind
+	size   uint8
 	// high says that a value of 4 bytes is the high half of a big-endian word.
 	high, onStack bool
 	word          uint8 // for sys.Registers.Word
 	register      abi.Register
+	_             [4]byte // a size of 16 makes indexing cheap
 }
 
 func newSlot(kind abi.Kind, onStack bool) slot {
 	kind = kind.Widened()
-	s := slot{mask: 1<<(8*kind.Size()) - 1, kind: kind, onStack: onStack, high: kind == abi.Float || kind == abi.Int && onStack}
-	if kind.Size() == 4 {
-		s.sign = 1 << 31
-	}
-	return s
+	return slot{kind: kind, size: uint8(kind.Size()), onStack: onStack, high: kind == abi.Float || kind == abi.Int && onStack}
 }
 
 func (rt *Runtime) registerSlot(kind abi.Kind, r abi.Register) slot {
@@ -59,7 +55,7 @@ func (rt *Runtime) argumentSlots(c *abi.Convention, sig abi.Signature) (slots []
 			slots[i] = rt.registerSlot(sig.Params[i], a.Register)
 		} else {
 			slots[i] = newSlot(sig.Params[i], true)
-			slots[i].offset = a.Offset
+			slots[i].offset = int32(a.Offset)
 		}
 	}
 	return slots, stackBytes
@@ -67,10 +63,15 @@ func (rt *Runtime) argumentSlots(c *abi.Convention, sig abi.Signature) (slots []
 
 // bits returns the Bits of the value that is in word.
 func (s *slot) bits(word uint64) uint64 {
-	if cpu.IsBigEndian && s.high {
+	switch {
+	case s.size == 8:
+		return word
+	case s.size == 0:
+		return 0
+	case cpu.IsBigEndian && s.high:
 		word >>= 32
 	}
-	return word&s.mask ^ s.sign - s.sign
+	return uint64(int32(word))
 }
 
 // wordOf is the inverse of bits.
@@ -91,7 +92,7 @@ func (s *slot) store(state *sys.State, bits uint64) { *state.Registers.Word(s.wo
 // argument returns the word of a slot, for a call by the top frame.
 func (m *machine) argument(s *slot) *uint64 {
 	if s.onStack {
-		return m.stack.word(m.sp() + s.offset)
+		return m.stack.word(m.sp() + int(s.offset))
 	}
 	return m.state.Registers.Word(s.word)
 }

@@ -43,10 +43,8 @@ type stack struct {
 	// cont is the continuation that runs here or is parked in place.
 	cont *Cont
 	// vacated is set by a thread that has taken cont's frames elsewhere.
-	vacated atomic.Bool
-	// barrierPC is the pc whose place the return barrier has taken.
-	barrierPC uint64
-	critical  int // the depth of critical sections
+	vacated  atomic.Bool
+	critical int // the depth of critical sections
 
 	// While a continuation runs on the child:
 	sp          int      // the top frame, which waits for it

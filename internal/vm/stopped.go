@@ -12,38 +12,42 @@ import (
 
 // Stopped implements sys.Handler. It deals with the event that stopped the guest.
 func (t *Thread) Stopped() {
-	inner, machine, state := t.callbacks(), t.machine, t.state
-	inner.open = true
 	finished := false
 	defer func() {
 		if !finished {
 			t.abandon()
 		}
 	}()
-	if e := state.Event; e&eventMask != eventHost {
-		t.takeSteps(t.firstStep())
-	} else { // callHost and deliver, in short
-		m := machine.rt.entered.at(e >> eventBits)
-		b, params := m.body.Load(), m.params
-		t.args = t.args[:len(params)]
+	inner, machine, state := t.inner, t.machine, t.state
+	if inner == nil {
+		inner = t.callbacks()
+	}
+	if inner.open = true; state.Event == eventHost { // callHost and deliver, in short
+		b := calleeOf(state)
+		t.args = t.args[:len(b.params)]
 		args := t.args
-		for i := range params {
-			args[i] = params[i].load(state)
+		for i, params := 0, b.params; i < len(params); i++ {
+			args[i] = guest.Value{Kind: params[i].kind, Bits: params[i].bits(state.Values[uint(i)%16])}
 		}
 		machine.stepBack(b.presence)
 		o := b.host(inner, args)
-		if was := machine.announceWork(); machine.requests.Load() != 0 || o.op != opReturn || o.value.Kind != m.result {
-			machine.heedStop(was)
-			t.takeSteps(t.afterHost(o, m, true))
+		was := machine.announceWork()
+		if machine.requests.Load() == 0 && o.op == opReturn && o.value.Kind == b.result.kind {
+			state.Values[0], state.Next = b.result.wordOf(o.value.Bits), machine.rt.stubs.retValue
+			inner.open = false
+			if t.args = t.args[:0]; !inner.owner.Held() {
+				finished = true
+				return
+			}
 		} else {
-			m.resultSlot.store(state, o.value.Bits)
-			state.Next = machine.rt.stubs.ret
+			machine.heedStop(was)
+			t.takeSteps(t.afterHost(o, b.method, true))
 		}
+	} else {
+		t.takeSteps(t.firstStep())
 	}
 	finished = true
-	if t.closeCallbacks(); inner.owner.Held() {
-		t.endCallbacks()
-	}
+	t.endCallbacks()
 }
 
 func (t *Thread) takeSteps(o Outcome) {
@@ -63,25 +67,28 @@ func (t *Thread) takeSteps(o Outcome) {
 	}
 }
 
-// closeCallbacks closes the inner Thread and drops the roots of this stop.
-func (t *Thread) closeCallbacks() { t.inner.open, t.args, t.value.Kind = false, t.args[:0], abi.Void }
-
-// endCallbacks also waits for any goroutine that a callback handed the inner Thread to.
+// endCallbacks closes the inner Thread and drops the roots of this stop.
 func (t *Thread) endCallbacks() {
-	for t.closeCallbacks(); t.inner.owner.Held(); {
+	t.inner.open = false
+	for t.inner.owner.Held() { // by a goroutine that a callback handed it to
 		runtime.Gosched()
 	}
+	t.args = t.args[:0]
+	t.value = guest.Value{}
 }
 
 func (t *Thread) firstStep() Outcome {
 	e := t.state.Event
 	switch e & eventMask {
-	case eventEnter, eventEnterLeaf, eventYield:
+	case eventYield:
+		b := calleeOf(t.state)
+		return t.yield(b.scope, b.yielded(t.state), b.result.kind)
+	case eventEnter, eventEnterLeaf:
 		m := t.rt.entered.at(e >> eventBits)
 		if b := m.body.Load(); b != nil && b.host != nil {
 			t.saved, t.role = b.preserving, debuginfo.AtCall
 			t.takeArguments(b.params)
-			return t.callHost(m, b, e&eventMask == eventEnter)
+			return t.callHost(m, b, e&eventMask != eventEnterLeaf)
 		}
 		t.takeArguments(m.params)
 		return t.invoke(m, argumentsHaveRoom)
@@ -89,6 +96,8 @@ func (t *Thread) firstStep() Outcome {
 		return t.first
 	case eventFinished:
 		return Return(t.result(t.finishedKind()))
+	case eventDirectReturn:
+		return Return(directResult(t.state))
 	case eventReturn:
 		return Return(t.result(t.awaitedKind()))
 	case eventBarrier:

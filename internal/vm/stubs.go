@@ -9,8 +9,8 @@ import (
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
-// event says why guest code stopped. For eventHost to
-// eventYield, the bits above eventBits number the method.
+// event says why guest code stopped. For eventEnter and
+// eventEnterLeaf, the bits above eventBits number the method.
 type event = uint32
 
 const (
@@ -18,16 +18,18 @@ const (
 	eventStart       // not from a stub: Thread.first is the step to take
 	eventLeft        // not from a stub: the call from Go is over
 
-	eventFinished   // the oldest frame of a call or a continuation returned
-	eventReturn     // a callee returned to a packed or spill frame
-	eventBarrier    // a callee returned to a frame that is still frozen
-	eventReturnPoll // a method returned while the polls were armed
-	eventHost       // a host function was called, at a safepoint, in the Java convention and with no stack argument
-	eventEnter      // a method that has no machine code was called
-	eventEnterLeaf  // the same, from a site that is no safepoint
-	eventYield      // a yield method was called
-	eventResolve    // a call that is not linked was made
-	eventUnwind     // a method threw an exception to its caller
+	eventFinished     // the oldest frame of a call or a continuation returned
+	eventDirectReturn // the method of a directCall returned
+	eventWrongKinds   // a directCall was refused
+	eventReturn       // a callee returned to a packed or spill frame
+	eventBarrier      // a callee returned to a frame that is still frozen
+	eventReturnPoll   // a method returned while the polls were armed
+	eventHost         // a host function was called, at a safepoint, in the Java convention and with no stack argument
+	eventEnter        // a method that has no machine code was called
+	eventEnterLeaf    // the same, from a site that is no safepoint
+	eventYield        // a yield method was called
+	eventResolve      // a call that is not linked was made
+	eventUnwind       // a method threw an exception to its caller
 	eventTrap
 	eventTrapThrow
 	eventInvalidated // a callee returned to invalidated code
@@ -35,7 +37,7 @@ const (
 	eventFault
 	eventUnreached // code called a routine that only HotSpot sends control to
 
-	eventBits = 5
+	eventBits = 8
 	eventMask = 1<<eventBits - 1
 )
 
@@ -45,19 +47,23 @@ const (
 	spField          = int(unsafe.Offsetof(sys.State{}.SP))
 	pcField          = int(unsafe.Offsetof(sys.State{}.PC))
 	eventField       = int(unsafe.Offsetof(sys.State{}.Event))
+	calleeField      = int(unsafe.Offsetof(sys.State{}.Callee))
+	valuesField      = int(unsafe.Offsetof(sys.State{}.Values))
 	mayHoldLockField = int(unsafe.Offsetof(sys.State{}.MayHoldLock))
 )
 
 // stubs are the addresses of the runtime's own machine code.
 type stubs struct {
 	// Ways from Go to the guest, for State.Next. Each takes State.SP as the top frame.
-	call     uint64 // call State.PC from the bottom of a stack
-	callInts uint64 // the same, with no floating-point argument
-	jump     uint64 // enter State.PC as if the top frame had called it
-	ret      uint64 // return a result to the top frame
-	resume   uint64 // the same by a jump, where no call is waiting in the CPU's return predictor
-	restore  uint64 // return to the top frame with all registers
-	leave    uint64 // make Run return
+	call       uint64 // call State.PC from the bottom of a stack
+	callInts   uint64 // the same, with no floating-point argument
+	jump       uint64 // enter State.PC as if the top frame had called it
+	ret        uint64 // return a result to the top frame
+	retValue   uint64 // the same, with the result in State.Values[0]
+	resume     uint64 // the same by a jump, where no call is waiting in the CPU's return predictor
+	restore    uint64 // return to the top frame with all registers
+	wrongKinds uint64 // make Run return with eventWrongKinds
+	leave      uint64 // make Run return
 
 	// The pcs of the runtime's own frames, which lie in finish..adapters[last].
 	finish   uint64 // the bottom of a stack, or a native frame
@@ -104,14 +110,18 @@ func (w stubWriter) store(registers ...abi.Register) {
 // toGuest starts a stub that loads some registers and goes to the top frame.
 func (w stubWriter) toGuest(registers ...[]abi.Register) uint64 {
 	start := w.label()
-	if w.rt.port.HeapBase != abi.NoRegister {
-		w.Const(w.rt.port.HeapBase, w.rt.config.NarrowRefs.Base)
-	}
 	for _, group := range registers {
 		w.load(group...)
 	}
-	w.Load(w.SP, w.Thread, spField)
+	w.enterGuest()
 	return start
+}
+
+func (w stubWriter) enterGuest() {
+	if w.rt.port.HeapBase != abi.NoRegister {
+		w.Const(w.rt.port.HeapBase, w.rt.config.NarrowRefs.Base)
+	}
+	w.Load(w.SP, w.Thread, spField)
 }
 
 // report notes the event and the top frame.
@@ -167,6 +177,13 @@ func (w stubWriter) writeEntries(s *stubs) {
 	w.Unsuspend()
 	w.Return()
 
+	s.retValue = w.toGuest()
+	for _, r := range results {
+		w.Load(r, w.Thread, valuesField)
+	}
+	w.Unsuspend()
+	w.Return()
+
 	s.resume = w.toGuest(results, []abi.Register{w.rt.port.ExceptionPC})
 	if w.FP != abi.NoRegister {
 		w.Load(w.FP, w.SP, fpOffset)
@@ -178,6 +195,8 @@ func (w stubWriter) writeEntries(s *stubs) {
 	w.Unsuspend()
 	w.Return()
 
+	s.wrongKinds = w.label()
+	w.StoreConst(eventWrongKinds, w.Thread, eventField)
 	s.leave = w.label()
 	w.ReturnToGo()
 
@@ -258,9 +277,17 @@ func (s *stubs) ownsFrame(pc uint64) bool {
 func (rt *Runtime) writeMethodStub(m *Method, b *body, e event) (uint64, error) {
 	block, err := rt.emit(m.name, func(a arch.Assembler) {
 		w := stubWriter{a, rt.convention, rt}
-		if b != nil && b.preserving {
+		switch {
+		case b != nil && b.preserving:
 			w.SaveRegisters()
-		} else {
+		case e == eventHost || e == eventYield:
+			for i, s := range m.params {
+				w.Store(s.register, w.Thread, valuesField+8*i)
+			}
+			// The method keeps b alive for good, and Go's heap does not move.
+			w.Const(w.Scratch[0], sys.AddressOf(b))
+			w.Store(w.Scratch[0], w.Thread, calleeField)
+		default:
 			for _, s := range m.params {
 				if !s.onStack {
 					w.store(s.register)
@@ -268,7 +295,7 @@ func (rt *Runtime) writeMethodStub(m *Method, b *body, e event) (uint64, error) 
 			}
 		}
 		w.Suspend()
-		w.report(e | m.id<<eventBits)
+		w.report(e)
 		if e == eventYield {
 			w.ReturnToGo()
 		} else {

@@ -56,6 +56,7 @@ type machine struct {
 // and baseSP, in the Go code that waits for it.
 type Thread struct {
 	*machine
+	state        *sys.State // the machine's, one load nearer
 	owner        sys.Owner
 	open         bool
 	ready        bool     // it is the embedder's own, open and native, and has a stack
@@ -98,7 +99,7 @@ func (rt *Runtime) NewThread() (*Thread, error) {
 	}
 	m := &machine{rt: rt, native: rt.native, memory: memory, state: sys.At[sys.State](memory, 0), presence: detached, ctx: context.Background()}
 	m.registers = memory[registersField:][:unsafe.Sizeof(sys.Registers{})]
-	m.top = &Thread{machine: m, open: true, afterwards: detached, base: &m.root, baseSP: origin}
+	m.top = &Thread{machine: m, state: m.state, open: true, afterwards: detached, base: &m.root, baseSP: origin}
 	m.switchTo(&m.root, origin)
 	m.state.Callback, m.state.FaultStub = sys.CallbackAddress(), rt.stubs.fault
 	m.preparePolls()
@@ -185,14 +186,12 @@ func (m *machine) field32(offset int) *uint32 { return sys.At[uint32](m.memory, 
 func (t *Thread) active() bool { return t.inner != nil && t.inner.open }
 
 // callbacks returns the Thread that t's callbacks get.
+//
+//go:noinline
 func (t *Thread) callbacks() *Thread {
 	if t.inner == nil {
-		t.prepareCallbacks()
+		t.inner = &Thread{machine: t.machine, state: t.state, outer: t, depth: t.depth + 1}
+		t.args = slices.Grow(t.args, len(t.rt.convention.IntArgs)+len(t.rt.convention.FloatArgs)) // for Stopped's shortcut
 	}
 	return t.inner
-}
-
-func (t *Thread) prepareCallbacks() {
-	t.inner = &Thread{machine: t.machine, outer: t, depth: t.depth + 1}
-	t.args = slices.Grow(t.args, len(t.rt.convention.IntArgs)+len(t.rt.convention.FloatArgs))
 }

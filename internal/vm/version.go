@@ -59,8 +59,8 @@ func (c *Code) versionOf(m *Method) *version {
 // replace retires the code that was compiled from v, whose method is about to get another.
 func (rt *Runtime) replace(v *version) {
 	m := v.method
-	for _, c := range m.dependents.codes {
-		if c.State() != Freed && c.versionOf(m) == v {
+	for c := range m.dependents.codes() {
+		if c.versionOf(m) == v {
 			kept := []*version{v}
 			if old := c.oldVersions.Load(); old != nil {
 				kept = append(slices.Clone(*old), v)

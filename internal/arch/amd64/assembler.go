@@ -156,10 +156,29 @@ func (a *assembler) Link(target uint64) {
 }
 
 func (a *assembler) LinkIfEqual(x, y abi.Register, target uint64) {
-	a.pad(int(-(a.PC() + 5)) & 3) // before the compare, which then fuses with the branch
-	a.rex(true, y, x)
-	a.emit(0x39, 0xC0|byte(y&7)<<3|byte(x&7), 0x0F, 0x84) // cmp; je
+	a.pad(int(-(a.PC() + 5)) & 3)  // before the compare, which then fuses with the branch
+	a.betweenRegisters(0x39, y, x) // cmp
+	a.emit(0x0F, 0x84)             // je
 	a.relative(target)
+}
+
+func (a *assembler) JumpIfNotEqual(x, y abi.Register, target uint64) {
+	a.betweenRegisters(0x39, y, x) // cmp
+	a.emit(0x0F, 0x85)             // jne
+	a.relative(target)
+}
+
+func (a *assembler) JumpIfByteIsNot(value uint8, base abi.Register, offset int, target uint64) {
+	a.general(false, 0x80, 7, base, offset) // cmp
+	a.emit(value, 0x0F, 0x85)               // jne
+	a.relative(target)
+}
+
+func (a *assembler) Extend32(r abi.Register) { a.betweenRegisters(0x63, r, r) } // movsxd
+
+func (a *assembler) betweenRegisters(opcode byte, reg, rm abi.Register) {
+	a.rex(true, reg, rm)
+	a.emit(opcode, 0xC0|byte(reg&7)<<3|byte(rm&7))
 }
 
 func (a *assembler) Return() { a.emit(0xC3) }
