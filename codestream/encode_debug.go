@@ -113,7 +113,7 @@ func (e *encoder) slots(b []byte, values []debuginfo.Value, needFillers bool) []
 	b = e.u2(b, len(values), "the number of values")
 	var kinds kindSet
 	for rest := values; ; rest = rest[1:] {
-		b = slices.Grow(b, 8*len(rest))
+		b = slices.Grow(b, maxSlotSize*len(rest))
 		done, size, seen := e.grammar.packShortSlots(b[len(b):cap(b)], rest)
 		if b, rest, kinds = b[:len(b)+size], rest[done:], kinds|seen; len(rest) == 0 {
 			break

@@ -71,8 +71,8 @@ func kindOfType(basicType byte) abi.Kind {
 
 // missingFiller returns the index of a long or double that no filler follows, or -1.
 func missingFiller(values []debuginfo.Value) int {
-	for i, v := range values {
-		if v.Kind.TwoSlots() && v.Form != debuginfo.Raw && (i+1 == len(values) || values[i+1].Form != debuginfo.Dead) {
+	for i := range values {
+		if v := &values[i]; v.Kind.TwoSlots() && v.Form != debuginfo.Raw && (i+1 == len(values) || values[i+1].Form != debuginfo.Dead) {
 			return i
 		}
 	}

@@ -11,8 +11,9 @@ import (
 // predictor could learn. So those that fit a word are converted by table. The
 // tables hold what packSlot and unpackSlot do, and leave the other slots to them.
 type slotTables struct {
-	packings   [256]slotPacking       // by hashValueKey
-	unpackings [16 * 32]slotUnpacking // by hashSlotHead
+	packings   [256]slotPacking                // by hashValueKey
+	constants  [abi.Object + 1]constantPacking // by kind
+	unpackings [16 * 32]slotUnpacking          // by hashSlotHead
 	// sizes is by tag number. It is apart because each slot waits for the last one's.
 	sizes [256]uint8
 }
@@ -24,6 +25,14 @@ type slotPacking struct {
 	key         uint32
 	kind        kindSet
 	size        uint8
+}
+
+// A constantPacking writes the constants of its key that are not 0, if Bits+bias is at most last.
+type constantPacking struct {
+	bias, last uint64
+	key        uint32
+	head       uint16
+	size       uint8 // 0 if the kind has no constants
 }
 
 // A slotUnpacking reads the slots whose first word has the bits of pattern where
@@ -61,6 +70,14 @@ func (g *grammar) fillSlotTables() {
 			}
 		}
 	}
+	for kind := range g.constants {
+		var w window
+		v := debuginfo.Const(abi.Kind(kind), 1)
+		if size := g.packSlot(&w, v); size > 0 {
+			last := lowBytes(size - 2)
+			g.constants[kind] = constantPacking{last/2 + 1, last, valueKey(&v), le.Uint16(w[:]), uint8(size)}
+		}
+	}
 }
 
 func (g *grammar) tabulate(t tag, kind abi.Kind) {
@@ -89,15 +106,24 @@ func (g *grammar) tabulate(t tag, kind abi.Kind) {
 	}
 }
 
+const maxSlotSize = 10
+
 // packShortSlots writes values up to the first that its table does not have. Each
-// needs room for a word. It returns how many it wrote, their size and their kinds.
+// needs room for maxSlotSize bytes. It returns how many it wrote, their size and their kinds.
 func (t *slotTables) packShortSlots(plain []byte, values []debuginfo.Value) (done, size int, kinds kindSet) {
 	for i := range values {
 		v := &values[i]
 		key := valueKey(v)
 		p := &t.packings[hashValueKey(key)]
 		if p.key != key || uint64(v.Bits)+p.bias >= p.count {
-			return i, size, kinds
+			c := &t.constants[min(v.Kind, abi.Object)]
+			if c.key != key || c.size == 0 || uint64(v.Bits)+c.bias > c.last {
+				return i, size, kinds
+			}
+			le.PutUint16(plain[size:], c.head)
+			le.PutUint64(plain[size+2:], uint64(v.Bits))
+			size, kinds = size+int(c.size), kinds|1<<v.Kind
+			continue
 		}
 		le.PutUint64(plain[size:size+8:size+8], p.word|uint64(uint16(v.Bits))<<16)
 		kinds |= p.kind

@@ -125,8 +125,10 @@ func (k *Cont) claim(allowed func(guest.Status) bool, next func(guest.Status) gu
 
 // borrow claims a parked continuation until it is released with the returned status.
 func (k *Cont) borrow() (guest.Status, error) {
-	return k.claim(parked, func(s guest.Status) guest.Status { return s | borrowed })
+	return k.claim(parked, whileBorrowed)
 }
+
+func whileBorrowed(s guest.Status) guest.Status { return s | borrowed }
 
 // take claims a continuation for m to run.
 func (m *machine) take(k *Cont, allowed func(guest.Status) bool) (guest.Status, error) {
@@ -148,15 +150,17 @@ func (t *Thread) NewCont(scope *Scope, m *Method, args []guest.Value) (*Cont, er
 	if m == nil || m.rt != t.rt || !m.accepts(args) {
 		return nil, t.rt.checkCall(m, args)
 	}
-	k := &Cont{method: m, scope: scope, sp: origin}
+	k := new(Cont)
+	k.method, k.scope, k.sp = m, scope, origin
 	k.setArguments(args)
-	if m.takesRefs && !scope.get().Owned {
-		if err := t.enter(); err != nil {
-			return nil, err
-		}
-		t.keepFresh(k)
-		t.exit()
+	if !m.takesRefs || scope.get().Owned {
+		return k, nil
 	}
+	if err := t.enter(); err != nil {
+		return nil, err
+	}
+	t.keepFresh(k)
+	t.exit()
 	return k, nil
 }
 
@@ -181,8 +185,7 @@ func (k *Cont) appendArguments(args []guest.Value) []guest.Value {
 
 // finish lets go of all that a claimed continuation holds.
 func (k *Cont) finish() {
-	k.stack, k.frozen, k.rare, k.sp = nil, nil, nil, origin
-	k.setValue(guest.Value{})
+	k.stack, k.frozen, k.rare, k.sp, k.valueKind = nil, nil, nil, origin, abi.Void
 	k.release(guest.Done)
 }
 
@@ -238,4 +241,13 @@ func (k *Cont) Preempt() bool {
 	m.preempting.Store(k)
 	m.request(requestPreempt)
 	return true
+}
+
+// Current returns the innermost continuation that runs on the thread, or nil.
+func (t *Thread) Current() (k *Cont) {
+	_ = t.Do(func() error { // a thread that cannot be used runs none for the caller
+		k = t.stack.cont
+		return nil
+	})
+	return k
 }

@@ -17,8 +17,8 @@ const (
 	barrierThaw = 512
 	// A continuation that hits the barrier probably returns a long way each time.
 	// If it has at most eagerThaw bytes, the barrier thaws them all, and so do the
-	// next eagerResumes resumes.
-	eagerThaw, eagerResumes = 16 << 10, 63
+	// next resumes, until they have thawed about eagerBudget bytes.
+	eagerThaw, eagerBudget = 16 << 10, 256 << 10
 )
 
 // frozen is what a continuation has on the heap.
@@ -28,7 +28,7 @@ type frozen struct {
 	// and the one at barrier, unless that is 0, has the return barrier in place of barrierPC.
 	split, barrier int32
 	barrierPC      uint64
-	eager          uint8 // how many more thaws are to take everything
+	eager          uint16 // how many more thaws are to take everything
 	inTop          bool
 	// top ends at split. Green threads that take turns mostly need no other frames.
 	// It keeps those of many close together, where in rest each would take a page.
@@ -124,7 +124,7 @@ func (m *machine) thawMore() {
 	from := int(f.split)
 	s.setPC(sp, f.barrierPC)
 	if f.removeBarrier(s); -sp <= eagerThaw {
-		f.eager = eagerResumes
+		f.eager = uint16(eagerBudget / -sp)
 	} else {
 		k.placeBarrier(sp, barrierThaw)
 	}

@@ -6,13 +6,10 @@ import (
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
-// mount claims k and makes its frames, and those of the continuations suspended
-// inside it, the top ones. It returns their first step. If it fails, nothing has changed.
-func (t *Thread) mount(k *Cont, in Outcome, expect abi.Kind) (first Outcome, err error) {
-	status, err := t.take(k, resumable)
-	if err != nil {
-		return first, err
-	}
+// mount makes the frames of k, which is claimed and had the given status, and of
+// the continuations suspended inside it, the top ones. It returns their first step.
+// If it fails, k is released as it was.
+func (t *Thread) mount(k *Cont, status guest.Status, in Outcome, expect abi.Kind) (first Outcome, err error) {
 	if k.rare != nil {
 		return t.mountChain(k, status, in, expect)
 	}
@@ -20,11 +17,20 @@ func (t *Thread) mount(k *Cont, in Outcome, expect abi.Kind) (first Outcome, err
 		first, err = t.firstStepOf(k, status, in)
 	}
 	if err != nil {
-		k.release(status)
+		t.putBack(k, status)
 		return first, err
 	}
 	t.place(k, expect)
 	return first, nil
+}
+
+// putBack releases a continuation that was claimed and did not run. Its maker
+// may have seen it running meanwhile, and let go of it.
+func (m *machine) putBack(k *Cont, status guest.Status) {
+	if status == guest.Unstarted && k.method.takesRefs {
+		m.rt.parked.register(k)
+	}
+	k.release(status)
 }
 
 // mountChain is mount for a continuation that may have others inside it, or locks to take.
@@ -45,7 +51,7 @@ func (t *Thread) mountChain(k *Cont, status guest.Status, in Outcome, expect abi
 			inner = inner.child()
 			inner.release(guest.Nested)
 		}
-		k.release(status)
+		t.putBack(k, status)
 		return first, err
 	}
 	// All leave their stacks first, since one may lie where another is to go.

@@ -3,6 +3,7 @@ package vm
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/jitkit/jitkit/guest"
@@ -50,13 +51,17 @@ func (s *parkedSet) prune(f func(*Cont)) {
 
 // keepFresh makes k the thread's fresh continuation. The last one is registered if it has yet to start.
 func (m *machine) keepFresh(k *Cont) {
-	if old := m.fresh; old != nil && old.Status() == guest.Unstarted {
-		if status, err := old.borrow(); err == nil {
-			m.rt.parked.register(old)
-			old.release(status)
-		}
+	if old := m.fresh; old != nil && atomic.LoadUint32(&old.status) != uint32(guest.Done) {
+		m.rt.parked.registerUnstarted(old)
 	}
 	m.fresh = k
+}
+
+func (s *parkedSet) registerUnstarted(k *Cont) {
+	if status, err := k.claim(func(s guest.Status) bool { return s == guest.Unstarted }, whileBorrowed); err == nil {
+		s.register(k)
+		k.release(status)
+	}
 }
 
 // eachParked calls f once for each continuation that has frames or arguments and is not running.

@@ -32,30 +32,31 @@ begun:
 		return t.resumeSlowly(k, Return(v))
 	}
 	status := atomic.LoadUint32(&k.status)
-	if status > uint32(guest.Yielded) || !atomic.CompareAndSwapUint32(&k.status, status, machine.running) {
+	if m := k.method; status > uint32(guest.Yielded) || m == nil || m.rt != rt || !atomic.CompareAndSwapUint32(&k.status, status, machine.running) {
 		return t.resumeSlowly(k, Return(v))
 	}
 
 	// k is claimed. What follows is mount and its first step, where that is machine code.
-	if m := k.method; k.rare == nil && m != nil && m.rt == rt {
-		if status == uint32(guest.Yielded) {
-			if k.expect != anyKind && (v.Kind == k.expect || v == guest.Value{}) {
-				rt.resultSlot(k.expect).store(state, v.Bits)
-				state.Next = rt.stubs.resume
-				goto mount
-			}
-		} else if code := m.code.Load(); code != nil {
-			if len(m.params) > 0 {
-				m.params[0].store(state, k.valueBits)
-			}
-			state.PC, state.Next, k.valueKind = code.entry, m.callStub, abi.Void
-			goto mount
+	if status == uint32(guest.Yielded) {
+		if k.rare != nil || k.expect == anyKind || v.Kind != k.expect && (v.Kind != abi.Void || v.Bits != 0) {
+			return t.resumeClaimed(k, guest.Yielded, Return(v))
+		}
+		rt.resultSlot(k.expect).store(state, v.Bits)
+		state.Next = rt.stubs.resume
+	} else {
+		m := k.method
+		code := m.code.Load()
+		if k.rare != nil || code == nil {
+			return t.resumeClaimed(k, guest.Unstarted, Return(v))
+		}
+		if len(m.params) > 0 {
+			m.params[0].store(state, k.valueBits)
+		}
+		state.PC, state.Next, k.valueKind = code.entry, m.callStub, abi.Void
+		if s.cont == nil {
+			s.cont, k.stack = k, s
 		}
 	}
-	k.release(guest.Status(status))
-	return t.resumeSlowly(k, Return(v))
-
-mount:
 	if k.stack != s {
 		machine.bringIn(k, s)
 	}
@@ -78,7 +79,9 @@ mount:
 		k.release(guest.Yielded)
 	} else if machine.stack == s && e == eventFinished {
 		v, outcome = k.method.resultSlot.load(state), guest.Done
-		t.finishContinuation()
+		s.cont, s.critical = nil, 0
+		machine.returnTo(parent)
+		k.finish()
 	} else {
 		return t.driveContinuation()
 	}
@@ -100,15 +103,31 @@ func (t *Thread) Throw(k *Cont, exception guest.Ref) (guest.Value, guest.Status,
 
 // resumeSlowly resumes k in an activation that has begun. in is a Return or a Throw.
 func (t *Thread) resumeSlowly(k *Cont, in Outcome) (guest.Value, guest.Status, error) {
+	var status guest.Status
 	err := t.checkCont(k)
 	if err == nil {
-		t.first, err = t.mount(k, in, anyKind)
+		status, err = t.take(k, resumable)
 	}
 	if err != nil {
 		_, err = t.end(guest.Value{}, err)
 		return guest.Value{}, k.Status(), err
 	}
-	t.state.Event = eventStart
+	return t.resumeClaimed(k, status, in)
+}
+
+// resumeClaimed is the rest of resumeSlowly, for a continuation that had the given status.
+func (t *Thread) resumeClaimed(k *Cont, status guest.Status, in Outcome) (_ guest.Value, _ guest.Status, err error) {
+	if t.first, err = t.mount(k, status, in, anyKind); err != nil {
+		_, err = t.end(guest.Value{}, err)
+		return guest.Value{}, status, err
+	}
+	if t.first.op == opReturn && status == guest.Yielded && t.stack.cont.expect != anyKind {
+		t.setResult(t.first.value)
+		t.state.Next = t.rt.stubs.resume
+		t.run()
+	} else {
+		t.state.Event = eventStart
+	}
 	return t.driveContinuation()
 }
 
@@ -127,7 +146,11 @@ func (t *Thread) resumeInside(k *Cont, in Outcome, expect abi.Kind) Outcome {
 	if !t.suspendTop(expect) {
 		return t.overflow()
 	}
-	first, err := t.mount(k, in, expect)
+	status, err := t.take(k, resumable)
+	if err != nil {
+		return t.abort(err)
+	}
+	first, err := t.mount(k, status, in, expect)
 	if err != nil {
 		return t.abort(err)
 	}
