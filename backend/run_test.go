@@ -395,7 +395,7 @@ func TestOSR(t *testing.T) {
 }
 
 func TestCodeReliesOnTheMethodsItWasCompiledFrom(t *testing.T) {
-	for changed, want := range map[string]nmethod.State{"outer": nmethod.Invalid, "inlined": nmethod.Invalid, "called": nmethod.InUse} {
+	for changed, want := range map[string]nmethod.CodeState{"outer": nmethod.Invalid, "inlined": nmethod.Invalid, "called": nmethod.InUse} {
 		onEachTarget(t, nmethod.Config{}, func(m *machine) {
 			code := m.define("outer", abi.Signature{}, func(b *method) {
 				b.Call("called", abi.Signature{}, b.State(

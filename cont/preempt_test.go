@@ -11,6 +11,7 @@ import (
 	"github.com/jitkit/jitkit/debuginfo"
 	"github.com/jitkit/jitkit/examples/minijvm/baseline/emit"
 	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/installer"
 	"github.com/jitkit/jitkit/internal/toy"
 	"github.com/jitkit/jitkit/nmethod"
 )
@@ -74,6 +75,44 @@ func TestPreemptionKeepsEveryRegister(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestPreemptionKeepsWholeVectors(t *testing.T) {
+	if nmethod.Supported(abi.AMD64, "avx") != nil {
+		t.Skip("the code needs AVX")
+	}
+	w := newWorld(t, toy.New(t, nmethod.Config{}, ""), cont.Options{})
+	_, err := w.Runtime.Bind("provoke", abi.Signature{}, nmethod.Preserving, func(t *nmethod.Thread, _ []guest.Value) nmethod.Outcome {
+		cont.Current(t).Preempt()
+		return nmethod.Outcome{}
+	})
+	w.Check(err)
+	var text []byte
+	b := backend.New(&text, backend.Function{Target: abi.AMD64, Name: "copy"})
+	b.Prologue()
+	text = append(text, 0xC4, 0xC1, 0x7E, 0x6F, 0x9F, 0x00, 0x08, 0, 0) // vmovdqu ymm3, [r15+2048]
+	b.CallLeaf("provoke")
+	b.Poll(b.Live())
+	text = append(text, 0xC4, 0xC1, 0x7E, 0x7F, 0x9F, 0x00, 0x08, 0, 0) // vmovdqu [r15+2048], ymm3
+	b.Return()
+	unit, err := b.Unit()
+	w.Check(err)
+	code, err := installer.Install(w.Thread, unit, nil)
+	w.Check(err)
+	c, err := cont.New(w.Thread, nil, code.Method())
+	w.Check(err)
+
+	const lanes = "thirty-two bytes, in a register."
+	copy(w.Thread.Fields()[2048:], lanes)
+	for _, want := range []cont.Status{cont.Preempted, cont.Done} {
+		if want == cont.Done {
+			w.Thread = w.NewThread()
+		}
+		_, status, err := c.Resume(w.Thread, guest.Value{})
+		w.Check(err)
+		toy.Equal(t, "status", status, want)
+	}
+	toy.Equal(t, "the other thread's copy", string(w.Thread.Fields()[2048:][:32]), lanes)
 }
 
 // A callee may hand its caller's reference back in the frame pointer, which

@@ -326,6 +326,28 @@ func TestWarmCallsCheckAndReturnEveryKind(t *testing.T) {
 	})
 }
 
+func TestLentStringStaysInPlace(t *testing.T) {
+	toy.EachTarget(t, func(t *testing.T, config nmethod.Config) {
+		vm, c := toy.New(t, config, ""), config.Target.Convention()
+		vm.Do("collectGo", func(*nmethod.Thread) { runtime.GC() })
+		m := vm.Build(backend.Function{Name: "third", Signature: abi.Sig(abi.Int, abi.Long), Slots: 1}, nil, func(b *backend.Builder, e emit.Emitter) {
+			b.Store(c.IntArgs[0], c.SP, b.Slot(0))
+			b.Call("collectGo", abi.Signature{}, nil)
+			b.Load(c.IntArgs[0], c.SP, b.Slot(0))
+			e.Load(abi.Byte, c.IntResult, c.IntArgs[0], 2)
+			b.Return()
+		}).Method()
+		var loan nmethod.Loan
+		defer loan.End()
+		for _, s := range []string{"abc, a constant", strings.Repeat("abc", 100)} {
+			got, err := vm.Thread.Call(m, nmethod.LendString(&loan, s))
+			vm.Check(err)
+			toy.Equal(t, "byte", got, guest.Int('c'))
+		}
+		toy.Equal(t, "an empty string", nmethod.LendString(&loan, ""), guest.Long(0))
+	})
+}
+
 func TestResolveCompilesOnDemand(t *testing.T) {
 	toy.EachTarget(t, func(t *testing.T, config nmethod.Config) {
 		var vm *toy.VM

@@ -63,7 +63,7 @@ type Config struct {
 	OnEntryBarrier func(code *Code)
 
 	// PerfMap, if set, gets a line for each piece of code in the format that
-	// Linux's perf reads from /tmp/perf-PID.map.
+	// Linux's perf reads from /tmp/perf-PID.map. It must not use the runtime.
 	PerfMap io.Writer
 }
 

@@ -3,6 +3,7 @@ package nmethod_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"runtime"
 	"strings"
 	"testing"
@@ -219,6 +220,65 @@ func TestFailedAllocationUnwindsCleanly(t *testing.T) {
 			}
 		}
 		vm.Expect(2311, "main")
+	})
+}
+
+func TestUncommonThrowRethrowsInTheInterpreter(t *testing.T) {
+	toy.EachTarget(t, func(t *testing.T, config nmethod.Config) {
+		vm := toy.New(t, config, "func main(@e) int; call gc catch caught @e; return 0; caught:; x = load @e; return x").Define()
+		convention := config.Target.Convention()
+		vm.Build(backend.Function{Name: "main", Signature: vm.Funcs["main"].Signature}, nil, func(b *backend.Builder, _ emit.Emitter) {
+			b.Store(convention.IntArgs[0], convention.Thread, abi.DefaultThreadLayout().ExceptionOop)
+			b.CallForeign(abi.UncommonThrow, b.State(debuginfo.Frame{DuringCall: true}))
+		})
+		got, err := vm.Thread.Call(vm.Method("main"), guest.Object(vm.New(vm.Thread, 1, 9)))
+		vm.Check(err)
+		toy.Equal(t, "caught", got, guest.Int(9))
+	})
+}
+
+// faulty is a heap and monitors whose method of the given name ends badly once.
+type faulty struct {
+	escapeHeap
+	failing string
+	once    func() error
+}
+
+func (f *faulty) inject(name string) {
+	if fail := f.once; name == f.failing && fail != nil {
+		f.once = nil
+		_ = fail() // it does not return
+	}
+}
+
+func (f *faulty) Fill(guest.Ref, guest.VirtualObject) { f.inject("Fill") }
+func (f *faulty) Lock(*nmethod.Thread, guest.Ref)     { f.inject("Lock") }
+func (f *faulty) Unlock(*nmethod.Thread, guest.Ref)   { f.inject("Unlock") }
+
+func TestCallbacksWithNoErrorMayPanic(t *testing.T) {
+	toy.EachTarget(t, func(t *testing.T, config nmethod.Config) {
+		f := new(faulty)
+		config.Heap, config.Monitors = f, f
+		config.Holds = func(guest.Assumption) bool { f.inject("Holds"); return true }
+		vm := toy.New(t, config, escaping).Define().Compile("main")
+		installEscaping(vm, &f.escapeHeap, false)
+		call := func() { _, _ = vm.Call("main") }
+		for name, provoke := range map[string]func(){
+			"Fill": call, "Lock": call, "Holds": func() { vm.Compile("main") },
+			"Unlock": func() {
+				f.failAt, f.fail = 2, func(*nmethod.Thread) error { return io.EOF }
+				defer func() { f.failAt = 0 }()
+				call()
+			},
+			"the collector": func() { _ = vm.Thread.StopTheWorld(func(*nmethod.World) { f.inject("the collector") }) },
+		} {
+			for _, how := range []string{"panic", "Goexit"} {
+				f.failing, f.once = name, toy.Failures[how]
+				toy.Survive(t, func() error { provoke(); return nil })
+				toy.Equal(t, "roots after "+name, vm.Collect(vm.NewThread()), 0)
+				vm.Expect(2311, "main")
+			}
+		}
 	})
 }
 

@@ -15,23 +15,23 @@ import (
 // Otherwise it starts detached, and blocking in it holds up no other thread.
 type HostFunc func(t *Thread, args []guest.Value) Outcome
 
-// Convention says how compiled code calls a host function.
-type Convention uint8
+// HostConvention says how compiled code calls a host function.
+type HostConvention uint8
 
 // The conventions.
 const (
 	// Java is the convention between compiled methods: no register survives.
-	Java = Convention(vm.Java)
+	Java = HostConvention(vm.Java)
 	// Preserving passes arguments as Java does, and keeps every register but
 	// the result's. Graal calls its allocation and locking routines so.
-	Preserving = Convention(vm.Preserving)
+	Preserving = HostConvention(vm.Preserving)
 	// Native is Preserving with the arguments where the system's C compiler puts them.
-	Native = Convention(vm.Native)
+	Native = HostConvention(vm.Native)
 )
 
 // Bind makes f the method with the given name, for good. Both calls and foreign
 // calls link to it by that name; for a foreign call, bind before installing.
-func (rt *Runtime) Bind(name string, sig abi.Signature, convention Convention, f HostFunc) (*Method, error) {
+func (rt *Runtime) Bind(name string, sig abi.Signature, convention HostConvention, f HostFunc) (*Method, error) {
 	m, err := rt.vm().Bind(name, sig, vm.Convention(convention), sys.Recast[vm.HostFunc](f))
 	return (*Method)(m), err
 }

@@ -53,22 +53,22 @@ type Code vm.Code
 
 func (c *Code) vm() *vm.Code { return (*vm.Code)(c) }
 
-// State is a stage in the life of a [Code]. It only ever moves forward.
-type State uint32
+// CodeState is a stage in the life of a [Code]. It only ever moves forward.
+type CodeState uint32
 
 // The states.
 const (
 	// InUse code gets the calls to its method.
-	InUse = State(vm.InUse)
+	InUse = CodeState(vm.InUse)
 	// NotEntrant code gets no more calls, and its frames run on.
-	NotEntrant = State(vm.NotEntrant)
+	NotEntrant = CodeState(vm.NotEntrant)
 	// Invalid code never runs again: its frames deoptimize before they go on.
-	Invalid = State(vm.Invalid)
+	Invalid = CodeState(vm.Invalid)
 	// Freed code has no frames left, and its space is reused.
-	Freed = State(vm.Freed)
+	Freed = CodeState(vm.Freed)
 )
 
-func (s State) String() string {
+func (s CodeState) String() string {
 	if s < InUse || s > Freed {
 		return fmt.Sprintf("state(%d)", uint32(s))
 	}
@@ -82,7 +82,7 @@ func (c *Code) Method() *Method { return (*Method)(c.vm().Method()) }
 func (c *Code) String() string { return fmt.Sprintf("code of %q, %v", c.Method().Name(), c.State()) }
 
 // State returns the code's stage of life.
-func (c *Code) State() State { return State(c.vm().State()) }
+func (c *Code) State() CodeState { return CodeState(c.vm().State()) }
 
 // Range returns where the machine code lies, until it is freed.
 func (c *Code) Range() (address uint64, size int) { return c.vm().Range() }

@@ -57,7 +57,7 @@ type Stats struct {
 	// MappedBytes is what counts towards Config.MaxMappedBytes.
 	MappedBytes int64
 	Threads     int
-	// These count the pieces of code in each [State].
+	// These count the pieces of code in each [CodeState].
 	InUse, NotEntrant, Invalid, Freed int
 	// Deoptimizations counts compiled frames.
 	Deoptimizations map[guest.Reason]uint64

@@ -54,10 +54,10 @@ func (t *Thread) Data() any { return t.vm().Data() }
 // is good until the thread is closed.
 func (t *Thread) Fields() []byte { return t.vm().Fields() }
 
-// StackBytes returns the n bytes at an address in the calling frame, which
+// FrameBytes returns the n bytes at an address in the calling frame, which
 // compiled code has passed to a host function. They are good until that returns.
-func (t *Thread) StackBytes(address uint64, n int) ([]byte, error) {
-	return t.vm().StackBytes(address, n)
+func (t *Thread) FrameBytes(address uint64, n int) ([]byte, error) {
+	return t.vm().FrameBytes(address, n)
 }
 
 // AppendTrace appends the thread's stack trace, with inlined scopes and frozen

@@ -49,31 +49,39 @@ func value[T Scalar](kind abi.Kind, v T) guest.Value {
 
 func result[R Scalar](v guest.Value, err error) (R, error) { return sys.FromBits[R](v.Bits), err }
 
+// checked returns f if m has the given kinds.
+func checked[F any](f F, m *Method, result abi.Kind, params ...abi.Kind) (none F, err error) {
+	if err := checkTypes(m, result, params...); err != nil {
+		return none, err
+	}
+	return f, nil
+}
+
 // Func0 checks m's signature against Go types, and returns a function that calls it.
 func Func0[R Scalar](m *Method) (func(*Thread) (R, error), error) {
-	return func(t *Thread) (R, error) { return result[R](t.Call(m)) }, checkTypes(m, kindOf[R]())
+	return checked(func(t *Thread) (R, error) { return result[R](t.Call(m)) }, m, kindOf[R]())
 }
 
 // Func1 is [Func0] for a method with one parameter.
 func Func1[A, R Scalar](m *Method) (func(*Thread, A) (R, error), error) {
 	ka := kindOf[A]()
-	return func(t *Thread, a A) (R, error) {
+	return checked(func(t *Thread, a A) (R, error) {
 		return result[R](t.Call(m, value(ka, a)))
-	}, checkTypes(m, kindOf[R](), ka)
+	}, m, kindOf[R](), ka)
 }
 
 // Func2 is [Func0] for a method with two parameters.
 func Func2[A, B, R Scalar](m *Method) (func(*Thread, A, B) (R, error), error) {
 	ka, kb := kindOf[A](), kindOf[B]()
-	return func(t *Thread, a A, b B) (R, error) {
+	return checked(func(t *Thread, a A, b B) (R, error) {
 		return result[R](t.Call(m, value(ka, a), value(kb, b)))
-	}, checkTypes(m, kindOf[R](), ka, kb)
+	}, m, kindOf[R](), ka, kb)
 }
 
 // Func3 is [Func0] for a method with three parameters.
 func Func3[A, B, C, R Scalar](m *Method) (func(*Thread, A, B, C) (R, error), error) {
 	ka, kb, kc := kindOf[A](), kindOf[B](), kindOf[C]()
-	return func(t *Thread, a A, b B, c C) (R, error) {
+	return checked(func(t *Thread, a A, b B, c C) (R, error) {
 		return result[R](t.Call(m, value(ka, a), value(kb, b), value(kc, c)))
-	}, checkTypes(m, kindOf[R](), ka, kb, kc)
+	}, m, kindOf[R](), ka, kb, kc)
 }

@@ -49,6 +49,9 @@ func (b *Bias) Release() { b.held = 0 }
 
 // Claim takes the lock unless it is held.
 func (o *Owner) Claim(token uintptr) bool {
+	if here := Token(); token-here > 1 {
+		token = here // the stack has moved since the caller took it
+	}
 	if b := o.Bias(); b.FreeFor(token) {
 		if b.Hold(); o.Bias() == b {
 			return true

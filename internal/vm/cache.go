@@ -63,6 +63,10 @@ func (c *cache) setOwner(e extent, id uint32) {
 func (c *cache) reserve(size int) (extent, error) {
 	e, ok := c.allocate(size)
 	if !ok {
+		c.merge() // the holes of failed installs
+		e, ok = c.allocate(size)
+	}
+	if !ok {
 		return e, fmt.Errorf("%w: %d bytes are needed, and %d of %d are in use", guest.ErrCacheFull, size, c.used, c.capacity)
 	}
 	return e, nil

@@ -95,11 +95,11 @@ func checkLayout(l abi.ThreadLayout) error {
 	}
 	for i, f := range fields {
 		if f.offset < 0 || f.offset > abi.ThreadBytes-f.size || f.offset%f.size != 0 {
-			return fmt.Errorf("Layout.%s is %d; it must be a multiple of %d below %d", f.name, f.offset, f.size, abi.ThreadBytes)
+			return fmt.Errorf("the offset Layout.%s is %d; it must be a multiple of %d below %d", f.name, f.offset, f.size, abi.ThreadBytes)
 		}
 		for _, g := range fields[:i] {
 			if f.offset < g.offset+g.size && g.offset < f.offset+f.size {
-				return fmt.Errorf("Layout.%s overlaps Layout.%s at offset %d", f.name, g.name, f.offset)
+				return fmt.Errorf("the field Layout.%s overlaps Layout.%s at offset %d", f.name, g.name, f.offset)
 			}
 		}
 	}

@@ -14,8 +14,8 @@
 //   - A goroutine claims a Thread before it uses it (sys.Owner).
 //   - A thread touches stacks and references only while it is at work
 //     (presence.go). The world is stopped when no other thread is (world.go).
-//   - Runtime.mu guards methods, links and the cache. No embedder code runs
-//     under it, and no thread waits for the world while it holds it.
+//   - Runtime.mu guards methods, links and the cache. No embedder code but
+//     Config.PerfMap runs under it, and no thread waits for the world while it holds it.
 //
 // The public packages define their types on this package's, so no type here
 // has exported fields that users should not see.

@@ -109,8 +109,8 @@ func (m *machine) push(size int, pc uint64) []byte {
 // topPayload returns the contents of the top frame, which is one of the runtime's own.
 func (m *machine) topPayload() []byte { return m.stack.at(m.sp() + m.rt.payloadOffset()) }
 
-// StackBytes returns the n bytes at an address in the frames on the current stack.
-func (t *Thread) StackBytes(address uint64, n int) (b []byte, err error) {
+// FrameBytes returns the n bytes at an address in the frames on the current stack.
+func (t *Thread) FrameBytes(address uint64, n int) (b []byte, err error) {
 	err = t.Do(func() error {
 		top, end := t.state.SP, t.stack.base
 		if t.outer == nil || address < top || address > end || uint64(n) > end-address {

@@ -18,8 +18,8 @@ func appendFrames(trace guest.Trace, c *cursor, limit int) guest.Trace {
 				entry, ok := c.site()
 				site.positions = c.code.appendPositions(site.positions, entry, ok)
 			}
-			for i := range site.positions {
-				trace = append(trace, site.positions[i])
+			if trace = append(trace, site.positions[0]); len(site.positions) > 1 { // one costs less than a copy of many
+				trace = append(trace, site.positions[1:]...)
 			}
 		case runningFrame:
 			trace = append(trace, guest.Position{Method: c.owner.running.method.name, BCI: c.owner.frame.BCI})

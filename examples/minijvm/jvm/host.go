@@ -25,7 +25,7 @@ func (r routine) outcome(t *nmethod.Thread, args []guest.Value) nmethod.Outcome 
 	return nmethod.Return(v)
 }
 
-func (vm *VM) bind(name string, sig abi.Signature, convention nmethod.Convention, r routine) error {
+func (vm *VM) bind(name string, sig abi.Signature, convention nmethod.HostConvention, r routine) error {
 	_, err := vm.rt.Bind(name, sig, convention, r.outcome)
 	return err
 }

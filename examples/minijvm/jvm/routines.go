@@ -121,7 +121,7 @@ func (vm *VM) allocateSlowly(t *nmethod.Thread, klass guest.Value, lengths ...in
 
 // allocateArrays takes its lengths from the calling frame.
 func (vm *VM) allocateArrays(t *nmethod.Thread, klass guest.Value, dimensions int32, address uint64, stride int) (guest.Value, error) {
-	frame, err := t.StackBytes(address, int(dimensions)*stride)
+	frame, err := t.FrameBytes(address, int(dimensions)*stride)
 	if err != nil {
 		return guest.Value{}, fmt.Errorf("reading an array's lengths: %w", err)
 	}
