@@ -32,6 +32,7 @@ func growthCases() []benchCase {
 		crowded("crowd/trace", crowd.trace),
 		crowded("crowd/install", crowd.install),
 		crowded("crowd/invalidate", crowd.invalidate),
+		withNoMust(doubled("parallel/plain_go", plainLoops)),
 		doubled("parallel/call", callers),
 		doubled("parallel/resume", resumers),
 	}
@@ -160,6 +161,28 @@ func doubled(name string, loops func(l *lab, goroutines int) []func(n int)) benc
 		}
 	}
 	return benchCase{name: name, ours: among(2), peer: "ours, one goroutine", theirs: among(1), must: 2 * aboutTheSame, selfCompared: true}
+}
+
+func withNoMust(c benchCase) benchCase {
+	c.must = 0
+	return c
+}
+
+// plainLoops keep a core's units as busy as a call does, with no part of jitkit.
+// They show how far this machine's two CPUs are two cores.
+func plainLoops(_ *lab, goroutines int) (loops []func(n int)) {
+	for range goroutines {
+		loops = append(loops, func(n int) {
+			var counts [64]int
+			for i := range n {
+				for j := range counts {
+					counts[j] += i & 1
+				}
+			}
+			expect("the count", counts[63], n/2)
+		})
+	}
+	return loops
 }
 
 func callers(l *lab, goroutines int) (loops []func(n int)) {

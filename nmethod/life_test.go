@@ -94,6 +94,30 @@ func TestCodeOutlivesItsHandlesAndItsRetirement(t *testing.T) {
 	})
 }
 
+// The frame of a warm call from Go deoptimizes, and its code is swept, before the call ends in other code.
+func TestWarmCallOutlivesItsCode(t *testing.T) {
+	toy.EachTarget(t, func(t *testing.T, config nmethod.Config) {
+		vm := toy.New(t, config, "func f(n) int; ifzero n done; trap; done:; return 1").Compile()
+		m := vm.Method("f")
+		_, err := vm.Runtime.Define("f", m.Signature(), nmethod.Interpreter{Run: func(t *nmethod.Thread, _ *guest.Frame) nmethod.Outcome {
+			vm.Check(t.Invalidate(m.Code()))
+			vm.Check(t.Sweep())
+			for i := range 10 {
+				constant(vm, t, fmt.Sprint("filler", i), 0)
+			}
+			return t.EnterOSR(m.OSR(1))
+		}})
+		vm.Check(err)
+		vm.Build(backend.Function{Name: "f", Signature: m.Signature(), OSR: true, EntryBCI: 1}, nil, func(b *backend.Builder, _ emit.Emitter) {
+			b.Const(config.Target.Convention().IntResult, 7)
+			b.Return()
+		})
+		for i := range int32(3001) {
+			vm.Expect(1+i/3000*6, "f", i/3000)
+		}
+	})
+}
+
 func TestInstallAndFreeHoldMemoryLevel(t *testing.T) {
 	toy.EachTarget(t, func(t *testing.T, config nmethod.Config) {
 		config.CodeCacheBytes = 64 << 10

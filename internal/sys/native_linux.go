@@ -17,7 +17,6 @@ func callback(s *State, h Handler)
 // and collector get their turn.
 //
 //go:nosplit
-//
 //lint:ignore U1000 assembly calls it
 func stopped(h Handler) { h.Stopped() }
 

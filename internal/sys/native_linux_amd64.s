@@ -11,13 +11,14 @@ TEXT ·Run(SB), NOSPLIT|NOFRAME, $0-24
 	MOVQ BP, State_GoFP(R15)
 	JMP  State_Next(R15)
 
-// func RunWith(s *State, h Handler, p unsafe.Pointer)
-TEXT ·RunWith(SB), NOSPLIT|NOFRAME, $0-32
+// func RunWith(s *State, h Handler, p unsafe.Pointer, stub uint64)
+TEXT ·RunWith(SB), NOSPLIT|NOFRAME, $0-40
 	MOVQ s+0(FP), R15
 	MOVQ p+24(FP), AX
+	MOVQ stub+32(FP), CX
 	MOVQ SP, State_GoSP(R15)
 	MOVQ BP, State_GoFP(R15)
-	JMP  State_Next(R15)
+	JMP  CX
 
 // func callback(s *State, h Handler)
 // It ends by jumping to Run, which saves SP anew: the goroutine's stack may have moved.

@@ -2,13 +2,14 @@ package sys
 
 import (
 	"sync/atomic"
+	"time"
 	"unsafe"
 )
 
 // Owner is a try-lock that costs no locked instruction once one goroutine has
 // had it to itself for a while. It then becomes biased to that goroutine, which
 // it knows by the address of its stack. Any other claimant revokes the bias with
-// a Fence, and the next bias takes twice as long to earn.
+// a Fence, and unless it had lasted, the next bias takes twice as long to earn.
 type Owner struct {
 	bias atomic.Pointer[Bias]
 	held uint32 // the lock when there is no bias, and the guard of the fields below
@@ -16,6 +17,7 @@ type Owner struct {
 	flag             *uint32 // the one that the holder has set
 	last             uintptr
 	streak, patience int
+	biasedAt         time.Time
 }
 
 // Bias has a flag of its own, so that a goroutine which loses the bias halfway
@@ -26,6 +28,7 @@ type Owner struct {
 type Bias struct {
 	token uintptr
 	held  uint32
+	_     [52]byte // so that no two share a cache line
 }
 
 // Token identifies the calling goroutine for as long as its stack stays put.
@@ -69,7 +72,9 @@ func (o *Owner) Claim(token uintptr) bool {
 			Release(&o.held, 0)
 			return false
 		}
-		o.patience = min(2*o.patience+minStreak, maxStreak)
+		if o.patience = min(2*o.patience+minStreak, maxStreak); time.Since(o.biasedAt) > worthwhile {
+			o.patience = 0
+		}
 	}
 	if token != o.last {
 		o.last, o.streak = token, 0
@@ -79,7 +84,7 @@ func (o *Owner) Claim(token uintptr) bool {
 		return true
 	}
 	b := &Bias{token: token, held: 1}
-	o.flag = &b.held
+	o.flag, o.biasedAt = &b.held, time.Now()
 	o.bias.Store(b)
 	Release(&o.held, 0)
 	return true
@@ -90,6 +95,9 @@ func (o *Owner) Release() { Release(o.flag, 0) }
 
 // The claims in a row that earn a bias. A revocation costs as much as a few hundred.
 const minStreak, maxStreak = 256, 1 << 16
+
+// worthwhile is how long a bias must last for its revocation not to matter.
+const worthwhile = 200 * time.Microsecond
 
 // Held reports whether anyone has the lock.
 func (o *Owner) Held() bool {

@@ -2,8 +2,8 @@ package sys
 
 import "unsafe"
 
-// RunWith is Run, with p in the convention's first scratch
-// register. It is good only until the guest next stops.
+// RunWith is Run for a stub other than s.Next, which finds p in the convention's
+// first scratch register. p is good only until the guest next stops.
 //
 //go:noescape
-func RunWith(s *State, h Handler, p unsafe.Pointer)
+func RunWith(s *State, h Handler, p unsafe.Pointer, stub uint64)

@@ -5,4 +5,4 @@ package sys
 import "unsafe"
 
 // RunWith is only for a goroutine that has a Bias, which this build never gives.
-func RunWith(*State, Handler, unsafe.Pointer) { panic("sys: no RunWith in this build") }
+func RunWith(*State, Handler, unsafe.Pointer, uint64) { panic("sys: no RunWith in this build") }

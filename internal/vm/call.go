@@ -24,18 +24,16 @@ func (t *Thread) Call(m *Method, args []guest.Value) (guest.Value, error) {
 	if bias := t.owner.Bias(); bias.FreeFor(token) && t.ready && m != nil && m.rt == machine.rt {
 		if bias.Hold(); t.owner.Bias() == bias {
 			machine.presence = working
-			if code := m.code.Load(); machine.requests.Load() == 0 && code != nil && code.direct.arguments == len(args) {
-				state := t.state
-				if state.PC != code.entry || state.Next != code.direct.stub { // stores are what limits this path
-					state.PC, state.Next = code.entry, code.direct.stub
+			if code := m.code.Load(); machine.requests.Load() == 0 && code != nil {
+				if code.direct.takes(len(args)) {
+					sys.RunWith(t.state, t, unsafe.Pointer(unsafe.SliceData(args)), code.direct.stub)
+					if state := t.state; state.Event&eventMask == eventDirectReturn {
+						v := directResult(state)
+						t.exit()
+						return v, nil
+					}
+					return t.afterDirectCall()
 				}
-				sys.RunWith(state, t, unsafe.Pointer(unsafe.SliceData(args)))
-				if state = t.state; state.Event&eventMask == eventDirectReturn { // loading it again costs less than keeping it
-					v := directResult(state)
-					t.exit()
-					return v, nil
-				}
-				return t.afterDirectCall()
 			}
 			machine.presence = t.afterwards
 		}
@@ -67,6 +65,9 @@ func (t *Thread) call(token uintptr, m *Method, args []guest.Value) (guest.Value
 		t.callee, t.args = m, append(t.args[:0], args...)
 		t.first, t.state.Event = Outcome{op: opCall}, eventStart
 	} else {
+		if t.ready && t.owner.Bias() != nil && !code.direct.takes(len(args)) {
+			t.rt.writeDirectCall(code)
+		}
 		t.placeArguments(m.params, args)
 		t.state.PC, t.state.Next = code.entry, m.callStub
 		if t.run(); t.state.Event == eventFinished && t.stack == t.base {

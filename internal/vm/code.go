@@ -229,6 +229,7 @@ func (rt *Runtime) free(c *Code) {
 		rt.methods.release(m)
 	}
 	for _, stub := range c.stubs {
+		rt.cache.setOwner(stub, 0)
 		rt.cache.free(stub)
 	}
 	if c.id != 0 {

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/jitkit/jitkit/abi"
@@ -9,40 +10,59 @@ import (
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
-// directCall is what Call's shortcut needs: a stub for one signature, which checks
-// and loads the arguments straight from the caller's Values.
+// directCall is what Call's shortcut needs: a stub for one piece of code, which
+// checks and loads the arguments straight from the caller's Values.
 type directCall struct {
-	arguments int // or -1 if there is no stub
+	arguments atomic.Int64 // their number plus 1, once there is a stub
 	stub      uint64
 }
 
-// maxDirectStubs bounds the room that they take, which they keep for good.
-const maxDirectStubs = 1024
+func (d *directCall) takes(arguments int) bool { return d.arguments.Load() == int64(arguments)+1 }
 
-func (rt *Runtime) directCallFor(l *layout) directCall {
-	stub := rt.directStubs[l.key]
-	if stub == 0 && rt.hasShortcuts && l.stackBytes == 0 && len(rt.directStubs) < maxDirectStubs {
-		// If there is no room, calls take the general way.
-		if block, err := rt.emit("call from Go", func(a arch.Assembler) { stubWriter{a, rt.convention, rt}.writeDirectCall(l) }); err == nil {
-			stub = rt.cache.address(block)
-			rt.directStubs[l.key] = stub
-		}
+// writeDirectCall gives c, which has no stack arguments, its stub if there is room.
+func (rt *Runtime) writeDirectCall(c *Code) {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	if c.direct.stub != 0 || !rt.hasShortcuts {
+		return
 	}
-	if stub == 0 {
-		return directCall{arguments: -1}
+	var entry uint64
+	block, err := rt.emit("call from Go", func(a arch.Assembler) { entry = stubWriter{a, rt.convention, rt}.writeDirectCall(c) })
+	if err != nil {
+		return
 	}
-	return directCall{len(l.params), stub}
+	// A sweep finds c by the stub's return address, which outlasts c's frame if that deoptimizes.
+	rt.cache.setOwner(block, c.id)
+	c.stubs, c.direct.stub = append(c.stubs, block), entry
+	c.direct.arguments.Store(int64(len(c.method.params)) + 1)
 }
 
-func (w stubWriter) writeDirectCall(l *layout) {
+// directlyCalled returns the code whose stub the machine's oldest frame may return to, or nil.
+func (m *machine) directlyCalled() *Code {
+	if !m.top.active() || m.root.memory == nil {
+		return nil
+	}
+	return m.rt.codeAt(m.root.pc(origin))
+}
+
+func (w stubWriter) writeDirectCall(c *Code) (entry uint64) {
 	const size, bits = int(unsafe.Sizeof(guest.Value{})), int(unsafe.Offsetof(guest.Value{}.Bits))
-	short, args := w.Assembler.(arch.Shortcuts), w.Scratch[0] // from sys.RunWith
+	l, short, args := c.method.layout, w.Assembler.(arch.Shortcuts), w.Scratch[0] // from sys.RunWith
+
+	refuse := w.PC()
+	w.Const(args, c.entry)
+	w.Store(args, w.Thread, pcField)
+	w.StoreConst(eventWrongKinds, w.Thread, eventField)
+	w.Jump(w.rt.stubs.leave)
+
+	w.Align(granule)
+	entry = w.PC()
 	for i, s := range l.params {
-		short.JumpIfByteIsNot(uint8(s.kind), args, i*size, w.rt.stubs.wrongKinds)
+		short.JumpIfByteIsNot(uint8(s.kind), args, i*size, refuse)
 		w.Load(s.register, args, i*size+bits)
 	}
 	w.enterGuest()
-	w.CallVia(w.Thread, pcField)
+	w.Call(c.entry)
 
 	if l.result.Floating() {
 		w.Store(w.FloatResult, w.Thread, valuesField)
@@ -57,6 +77,7 @@ func (w stubWriter) writeDirectCall(l *layout) {
 	w.Store(w.IntResult, w.Thread, valuesField)
 	w.report(eventDirectReturn | event(l.result)<<eventBits)
 	w.ReturnToGo()
+	return entry
 }
 
 // directResult returns what such a stub has reported.

@@ -272,7 +272,6 @@ func (rt *Runtime) publish(c *Code) error {
 	if len(c.shape.Objects) > 0 {
 		rt.withObjects[c] = struct{}{}
 	}
-	c.direct = rt.directCallFor(m.layout)
 	c.id = rt.codes.reserve()
 	rt.codes.set(c.id, c)
 	rt.cache.setOwner(c.block, c.id)

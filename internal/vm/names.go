@@ -24,7 +24,6 @@ type methodSet struct {
 
 // layout is a signature with the places of its arguments.
 type layout struct {
-	key        string // the same for the same signature
 	signature  abi.Signature
 	params     []slot
 	stackBytes int      // of its stack arguments
@@ -111,13 +110,13 @@ func (rt *Runtime) layoutOf(sig abi.Signature) *layout {
 	if l != nil {
 		return l
 	}
-	l = &layout{key: string(key), signature: abi.Sig(sig.Result, slices.Clone(sig.Params)...), result: sig.Result.Widened(), takesRefs: slices.Contains(sig.Params, abi.Object)}
+	l = &layout{signature: abi.Sig(sig.Result, slices.Clone(sig.Params)...), result: sig.Result.Widened(), takesRefs: slices.Contains(sig.Params, abi.Object)}
 	l.params, l.stackBytes = rt.argumentSlots(rt.convention, sig)
 	l.resultSlot, l.callStub = *rt.resultSlot(l.result), rt.stubs.callFor(l)
 	if len(layouts) == mostLayouts {
 		clear(layouts)
 	}
-	layouts[l.key] = l
+	layouts[string(key)] = l
 	return l
 }
 

@@ -53,7 +53,6 @@ type Runtime struct {
 	assembly      []byte // the assembler's buffer
 	methods       methodSet
 	dependencies  dependencies
-	directStubs   map[string]uint64 // by layout.key
 	withObjects   map[*Code]struct{}
 	retired       []*Code
 	replaced      []*version // those that have an id
@@ -78,7 +77,6 @@ func NewRuntime(config Config) (*Runtime, error) {
 	rt := &Runtime{
 		config: config, port: port, convention: config.Target.Convention(), native: config.Target != abi.Portable,
 		methods:      methodSet{known: map[string]*Method{}, demoted: map[string]weak.Pointer[Method]{}, layouts: map[string]*layout{}},
-		directStubs:  map[string]uint64{},
 		withObjects:  map[*Code]struct{}{},
 		pool:         threadPool{homes: make([]home, poolSize())},
 		dependencies: dependencies{map[guest.Assumption]*dependents{}, map[guest.Assumption]bool{}},

@@ -50,6 +50,8 @@ type stack struct {
 	sp          int      // the top frame, which waits for it
 	expect      abi.Kind // the kind of value that the frame waits for
 	mayHoldLock uint32
+
+	_ [64]byte // so that no two share a cache line
 }
 
 func (m *machine) mapStack(s *stack) (err error) {

@@ -20,7 +20,7 @@ const (
 
 	eventFinished     // the oldest frame of a call or a continuation returned
 	eventDirectReturn // the method of a directCall returned
-	eventWrongKinds   // a directCall was refused
+	eventWrongKinds   // the directCall of the code at State.PC was refused
 	eventReturn       // a callee returned to a packed or spill frame
 	eventBarrier      // a callee returned to a frame that is still frozen
 	eventReturnPoll   // a method returned while the polls were armed
@@ -55,15 +55,14 @@ const (
 // stubs are the addresses of the runtime's own machine code.
 type stubs struct {
 	// Ways from Go to the guest, for State.Next. Each takes State.SP as the top frame.
-	call       uint64 // call State.PC from the bottom of a stack
-	callInts   uint64 // the same, with no floating-point argument
-	jump       uint64 // enter State.PC as if the top frame had called it
-	ret        uint64 // return a result to the top frame
-	retValue   uint64 // the same, with the result in State.Values[0]
-	resume     uint64 // the same by a jump, where no call is waiting in the CPU's return predictor
-	restore    uint64 // return to the top frame with all registers
-	wrongKinds uint64 // make Run return with eventWrongKinds
-	leave      uint64 // make Run return
+	call     uint64 // call State.PC from the bottom of a stack
+	callInts uint64 // the same, with no floating-point argument
+	jump     uint64 // enter State.PC as if the top frame had called it
+	ret      uint64 // return a result to the top frame
+	retValue uint64 // the same, with the result in State.Values[0]
+	resume   uint64 // the same by a jump, where no call is waiting in the CPU's return predictor
+	restore  uint64 // return to the top frame with all registers
+	leave    uint64 // make Run return
 
 	// The pcs of the runtime's own frames, which lie in finish..adapters[last].
 	finish   uint64 // the bottom of a stack, or a native frame
@@ -195,8 +194,6 @@ func (w stubWriter) writeEntries(s *stubs) {
 	w.Unsuspend()
 	w.Return()
 
-	s.wrongKinds = w.label()
-	w.StoreConst(eventWrongKinds, w.Thread, eventField)
 	s.leave = w.label()
 	w.ReturnToGo()
 

@@ -31,6 +31,9 @@ func (w *World) sweep() {
 		// In place, a continuation that the embedder has dropped would stay for good.
 		m.evictAll()
 		m.eachActivation(&c, mark)
+		if code := m.directlyCalled(); code != nil {
+			code.marked = true
+		}
 	}
 	w.eachParked(func(k *Cont) {
 		c.startParked(k)

@@ -46,6 +46,8 @@ type machine struct {
 
 	unmapping sync.Mutex // keeps memory mapped while another goroutine arms the polls
 	memory    []byte     // holds state
+
+	_ [64]byte // so that no two share a cache line
 }
 
 // Thread is a machine as one piece of Go code sees it. The embedder's own has no
