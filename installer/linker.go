@@ -17,6 +17,7 @@ type linker struct {
 	// The values found so far for the unit's classes and foreign calls, by their indexes.
 	classes  []uint64
 	routines []routine
+	names    []vm.MethodName
 	fetched  byte // keeps the compiler from dropping the loads of fetch
 
 	job
@@ -146,14 +147,13 @@ func (l *linker) describe() error {
 		ref, _ := l.lookup(Object, l.objectName(i))
 		shape.Objects[i] = guest.Ref(ref)
 	}
+	l.names = l.names[:0]
+	for i := range plan.Methods {
+		l.names = append(l.names, vm.MethodName{Name: plan.Methods[i].Name, Signature: plan.Methods[i].Signature})
+	}
 	// The unit's own name comes last, since a stub is not among its methods.
-	own := len(plan.Methods)
-	return l.draft.Describe(shape, own+1, func(i int) vm.MethodName {
-		if i == own {
-			return vm.MethodName{Name: u.Name, Signature: u.Signature}
-		}
-		return vm.MethodName{Name: plan.Methods[i].Name, Signature: plan.Methods[i].Signature}
-	})
+	l.names = append(l.names, vm.MethodName{Name: u.Name, Signature: u.Signature})
+	return l.draft.Describe(shape, l.names)
 }
 
 func (l *linker) patch(p *verify.Patch) (err error) {

@@ -54,7 +54,7 @@ func TestKernelOffsetsInAssembly(t *testing.T) {
 			"CONTEXT_RSP": unsafe.Offsetof(contextAMD64{}.RSP), "CONTEXT_RIP": unsafe.Offsetof(contextAMD64{}.RIP),
 		},
 		"arm64": {
-			"CONTEXT_X28": unsafe.Offsetof(contextARM64{}.X28), "CONTEXT_X29": unsafe.Offsetof(contextARM64{}.X29),
+			"CONTEXT_X28": unsafe.Offsetof(contextARM64{}.X28), "CONTEXT_X29": unsafe.Offsetof(contextARM64{}.X29), "CONTEXT_X30": unsafe.Offsetof(contextARM64{}.X30),
 			"CONTEXT_SP": unsafe.Offsetof(contextARM64{}.SP), "CONTEXT_PC": unsafe.Offsetof(contextARM64{}.PC),
 		},
 		"s390x": {

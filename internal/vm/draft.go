@@ -84,9 +84,9 @@ type MethodName struct {
 	Signature abi.Signature
 }
 
-// Describe must come first. It declares the methods, numbered below count, that
-// the code's table and calls refer to. The last is the one that it implements.
-func (d Draft) Describe(shape Shape, count int, name func(i int) MethodName) error {
+// Describe must come first. It declares the methods that the code's table and
+// calls refer to by number. The last is the one that it implements.
+func (d Draft) Describe(shape Shape, names []MethodName) (err error) {
 	d.rt.mu.Lock()
 	defer d.rt.mu.Unlock()
 	c := d.code
@@ -94,17 +94,10 @@ func (d Draft) Describe(shape Shape, count int, name func(i int) MethodName) err
 	if !shape.Stub && !shape.Extended {
 		c.plainSize = shape.FrameSize
 	}
-	c.methods = make([]*Method, 0, count)
-	for i := range count {
-		n := name(i)
-		m, err := d.rt.declare(n.Name, n.Signature)
-		if err != nil {
-			return err
-		}
-		c.methods = append(c.methods, m)
+	if c.methods, err = d.rt.declareAll(make([]*Method, 0, len(names)), names); err == nil {
+		c.method = c.methods[len(names)-1]
 	}
-	c.method = c.methods[count-1]
-	return nil
+	return err
 }
 
 // Expect makes room for the given numbers of calls, of assumptions, and of methods for AssumeUnchanged.

@@ -18,6 +18,7 @@ type methodSet struct {
 	known      map[string]*Method
 	used, peak int
 	demoted    map[string]weak.Pointer[Method]
+	hints      hints
 	// layouts has those of the signatures seen lately, which methods share.
 	layouts map[string]*layout
 }
@@ -42,6 +43,11 @@ func (s *methodSet) find(name string) *Method {
 		delete(s.demoted, name)
 	}
 	return m
+}
+
+func (s *methodSet) remove(m *Method) {
+	delete(s.known, m.name)
+	s.hints.drop(m)
 }
 
 // inUse returns the method with the given name if it has users.
@@ -73,7 +79,7 @@ func (s *methodSet) demoteUnused() {
 	for name, m := range s.known {
 		if m.users == 0 {
 			s.demoted[name] = weak.Make(m)
-			delete(s.known, name)
+			s.remove(m)
 		}
 	}
 }
@@ -91,6 +97,7 @@ func (rt *Runtime) declare(name string, sig abi.Signature) (*Method, error) {
 		}
 		if m != nil {
 			m.forgotten.Store(true)
+			rt.methods.remove(m)
 		}
 		m = &Method{rt: rt, name: name, layout: rt.layoutOf(sig)}
 		rt.methods.known[name] = m
@@ -147,7 +154,7 @@ func (rt *Runtime) Forget(name string) {
 	defer rt.mu.Unlock()
 	if m := rt.methods.find(name); m != nil {
 		m.forgotten.Store(true)
-		delete(rt.methods.known, name)
+		rt.methods.remove(m)
 		if m.version() != nil {
 			rt.methods.release(m)
 		}
