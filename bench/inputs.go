@@ -17,14 +17,15 @@ const generatedDir = "../tools/differential/testdata/000035-000035/wide"
 type input struct {
 	suffix           string // of the cases' names
 	dir              func(*lab) string
-	units17, units25 string // patterns
+	units17, units25 string  // patterns
+	must             float64 // for encode and install
 }
 
 var (
-	jdkMethods = input{"", func(l *lab) string { return l.corpusDir }, "jdk-methods.jsonl*", "jdk-methods-25.jsonl*"}
-	ownUnits   = input{"/small", func(*lab) string { return capturedDir }, "units-17.jsonl*", "units-25.jsonl*"}
+	jdkMethods = input{"", func(l *lab) string { return l.corpusDir }, "jdk-methods.jsonl*", "jdk-methods-25.jsonl*", 3}
+	ownUnits   = input{"/small", func(*lab) string { return capturedDir }, "units-17.jsonl*", "units-25.jsonl*", 2}
 	// generated is a random program of the differential test, dense with virtual objects and locks.
-	generated = input{"/generated", func(*lab) string { return generatedDir }, ownUnits.units17, ownUnits.units25}
+	generated = input{"/generated", func(*lab) string { return generatedDir }, ownUnits.units17, ownUnits.units25, 2}
 	inputs    = []input{jdkMethods, ownUnits, generated}
 )
 

@@ -15,7 +15,7 @@ import (
 
 func installCases() (cases []benchCase) {
 	for _, in := range inputs {
-		cases = append(cases, benchCase{name: "install" + in.suffix, ours: in.install, peer: "HotSpot 17", theirs: in.installInHotSpot, must: 3})
+		cases = append(cases, benchCase{name: "install" + in.suffix, ours: in.install, peer: "HotSpot 17", theirs: in.installInHotSpot, must: in.must})
 	}
 	for _, in := range inputs {
 		cases = append(cases, benchCase{name: "bytes/tables" + in.suffix, ours: in.tableBytes, peer: "HotSpot 17", theirs: in.tableBytesInHotSpot, must: 1, bytes: true})

@@ -11,7 +11,7 @@ import (
 
 func streamCases() (cases []benchCase) {
 	for _, in := range inputs {
-		cases = append(cases, benchCase{name: "encode" + in.suffix, ours: in.encode, peer: "HotSpot 25", theirs: in.serializeInHotSpot, must: 3, allocFree: true})
+		cases = append(cases, benchCase{name: "encode" + in.suffix, ours: in.encode, peer: "HotSpot 25", theirs: in.serializeInHotSpot, must: in.must, allocFree: true})
 	}
 	for _, in := range inputs {
 		cases = append(cases,
