@@ -50,6 +50,12 @@ func (s *methodSet) remove(m *Method) {
 	s.hints.drop(m)
 }
 
+// forget frees m's name for another method.
+func (s *methodSet) forget(m *Method) {
+	m.forgotten.Store(true)
+	s.remove(m)
+}
+
 // inUse returns the method with the given name if it has users.
 func (s *methodSet) inUse(name string) *Method {
 	if m := s.find(name); m != nil && m.users > 0 {
@@ -96,8 +102,7 @@ func (rt *Runtime) declare(name string, sig abi.Signature) (*Method, error) {
 			return nil, fmt.Errorf("%w: %q: %w", guest.ErrSignature, name, err)
 		}
 		if m != nil {
-			m.forgotten.Store(true)
-			rt.methods.remove(m)
+			rt.methods.forget(m)
 		}
 		m = &Method{rt: rt, name: name, layout: rt.layoutOf(sig)}
 		rt.methods.known[name] = m
@@ -153,8 +158,7 @@ func (rt *Runtime) Forget(name string) {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	if m := rt.methods.find(name); m != nil {
-		m.forgotten.Store(true)
-		rt.methods.remove(m)
+		rt.methods.forget(m)
 		if m.version() != nil {
 			rt.methods.release(m)
 		}

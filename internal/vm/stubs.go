@@ -96,13 +96,13 @@ func (w stubWriter) label() uint64 {
 
 func (w stubWriter) load(registers ...abi.Register) {
 	for _, r := range registers {
-		w.Load(r, w.Thread, registersField+w.rt.port.RegisterOffset(r))
+		w.Load(r, w.Thread, w.rt.port.RegisterField(r))
 	}
 }
 
 func (w stubWriter) store(registers ...abi.Register) {
 	for _, r := range registers {
-		w.Store(r, w.Thread, registersField+w.rt.port.RegisterOffset(r))
+		w.Store(r, w.Thread, w.rt.port.RegisterField(r))
 	}
 }
 

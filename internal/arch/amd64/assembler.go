@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/jitkit/jitkit/abi"
+	"github.com/jitkit/jitkit/internal/arch"
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
@@ -198,14 +199,8 @@ func (a *assembler) SetReturn(pc uint64) {
 	a.emit(0x50 | byte(scratchRegister)) // push
 }
 
-// The offsets of the state's fields that only this port's stubs use.
-const (
-	registersField = int(unsafe.Offsetof(sys.State{}.Registers))
-	maskField      = registersField + int(unsafe.Offsetof(sys.Registers{}.Mask))
-	goSPField      = int(unsafe.Offsetof(sys.State{}.GoSP))
-	goFPField      = int(unsafe.Offsetof(sys.State{}.GoFP))
-	callbackField  = int(unsafe.Offsetof(sys.State{}.Callback))
-)
+// maskField is the offset from the thread register at which the k registers are saved.
+const maskField = int(unsafe.Offsetof(sys.State{}.Registers) + unsafe.Offsetof(sys.Registers{}.Mask))
 
 func (a *assembler) SaveRegisters() {
 	a.moveRegisters(0x89, 0x7F, 0x91)
@@ -218,22 +213,21 @@ func (a *assembler) RestoreRegisters() { a.moveRegisters(0x8B, 0x6F, 0x90) }
 
 // moveRegisters loads or stores all registers, given the opcodes of mov, movdqu and kmov.
 func (a *assembler) moveRegisters(mov, movdqu, kmov byte) {
-	field := func(r abi.Register) int { return registersField + Port.RegisterOffset(r) }
 	for r := range threadRegister {
 		if r != spRegister {
-			a.general(true, mov, r, threadRegister, field(r))
+			a.general(true, mov, r, threadRegister, Port.RegisterField(r))
 		}
 	}
 	for n := range 32 {
 		switch r := abi.AMD64.Float(n); {
 		case cpu.X86.HasAVX512BW:
 			a.emit(0x62, byte(^r&8)<<4|0x40|byte(^r&16)|1, 0xFE, 0x48, movdqu) // EVEX, 512 bits
-			a.memory(r, threadRegister, field(r))
+			a.memory(r, threadRegister, Port.RegisterField(r))
 		case n >= 16:
 		case cpu.X86.HasAVX:
-			a.vex(4|prefixF3, movdqu, r, threadRegister, field(r)) // 256 bits
+			a.vex(4|prefixF3, movdqu, r, threadRegister, Port.RegisterField(r)) // 256 bits
 		default:
-			a.sse(prefixF3, movdqu, r, threadRegister, field(r))
+			a.sse(prefixF3, movdqu, r, threadRegister, Port.RegisterField(r))
 		}
 	}
 	if cpu.X86.HasAVX512BW {
@@ -245,7 +239,7 @@ func (a *assembler) moveRegisters(mov, movdqu, kmov byte) {
 
 func (a *assembler) CallGo() {
 	a.restoreGoStack()
-	a.JumpVia(threadRegister, callbackField)
+	a.JumpVia(threadRegister, arch.CallbackField)
 }
 
 func (a *assembler) ReturnToGo() {
@@ -255,6 +249,6 @@ func (a *assembler) ReturnToGo() {
 
 // restoreGoStack restores rbp too, since Go's tracer follows the frame pointers.
 func (a *assembler) restoreGoStack() {
-	a.Load(spRegister, threadRegister, goSPField)
-	a.Load(fpRegister, threadRegister, goFPField)
+	a.Load(spRegister, threadRegister, arch.GoSPField)
+	a.Load(fpRegister, threadRegister, arch.GoFPField)
 }
