@@ -96,7 +96,7 @@ func (l *lab) newTask(depth int) task {
 	return task{fields, ref, descend(depth, salt, 7, func(int64) {})}
 }
 
-func (k task) steer(p pattern) {
+func (k *task) steer(p pattern) {
 	k.fields[stayAtLeafAt], k.fields[descendAgainAt] = bit(p.stayAtLeaf), bit(p.descendAgain)
 }
 
@@ -108,7 +108,7 @@ func bit(b bool) byte {
 }
 
 // checkResult checks the result of a run that has just ended, and clears it.
-func (k task) checkResult() {
+func (k *task) checkResult() {
 	result := k.fields[resultAt : resultAt+8]
 	expect("the task's result", int64(binary.LittleEndian.Uint64(result)), k.want)
 	clear(result)

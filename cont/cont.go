@@ -10,6 +10,7 @@ import (
 	"iter"
 
 	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/internal/inline"
 	"github.com/jitkit/jitkit/internal/vm"
 	"github.com/jitkit/jitkit/nmethod"
 )
@@ -51,8 +52,15 @@ func New(t *nmethod.Thread, scope *Scope, m *nmethod.Method, args ...guest.Value
 // The errors are those of [nmethod.Thread.Call], which leave c [Done], and those
 // for a continuation that cannot be resumed, which leave it as it was.
 func (c *Continuation) Resume(t *nmethod.Thread, v guest.Value) (guest.Value, Status, error) {
-	// This must inline: after a deep yield, the CPU mispredicts the return of each Go frame.
-	return (*vm.Thread)(t).Resume((*vm.Cont)(c), v)
+	return inline.Call3(func() (guest.Value, Status, error) {
+		t := (*vm.Thread)(t)
+		if run, err := t.BeginResume(c.vm(), v); err != nil {
+			return guest.Value{}, c.Status(), err
+		} else if run {
+			t.Run()
+		}
+		return t.EndResume()
+	})
 }
 
 // Throw is Resume with an exception in place of a result, so that c's handlers

@@ -69,12 +69,14 @@ type Assembler interface {
 }
 
 // Shortcuts are the further operations of an Assembler on whose target the runtime
-// takes two shortcuts: for calls from Go, and for virtual calls that see one class.
-// A port need not have them.
+// takes shortcuts: for calls from Go, for virtual calls that see one class, and for
+// yields. A port need not have them.
 type Shortcuts interface {
 	// These jumps reach anywhere in the code cache.
 	JumpIfNotEqual(a, b abi.Register, target uint64)
 	JumpIfByteIsNot(value uint8, base abi.Register, offset int, target uint64)
 	// Extend32 extends the low half of r with its sign.
 	Extend32(r abi.Register)
+	// JumpToGo is ReturnToGo by a jump, which leaves the CPU's return predictor as it is.
+	JumpToGo()
 }

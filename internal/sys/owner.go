@@ -23,8 +23,7 @@ type Owner struct {
 // Bias has a flag of its own, so that a goroutine which loses the bias halfway
 // through a claim spoils no later one. Where there is one, Announce is a plain store.
 //
-// The fastest paths take the first steps of Claim themselves, since the compiler
-// turns only such nested conditions into straight code.
+// The fastest paths take the first steps of Claim themselves, to save a call.
 type Bias struct {
 	token uintptr
 	held  uint32

@@ -7,6 +7,7 @@ import (
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/guest"
 	"github.com/jitkit/jitkit/internal/arch/portable"
+	"github.com/jitkit/jitkit/internal/inline"
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
@@ -16,30 +17,26 @@ const nativeSize = 2 * recordBytes
 
 // Call runs m to its end.
 //
-// Call, Resume and Stopped each start with a shortcut for the common case. It
-// calls nothing but the guest and takes hardly a branch, since either costs a
-// tenth of the whole. The general case follows, and would do for all.
+// Call, BeginResume and Stopped each start with a shortcut for the common case. It
+// calls nothing but the guest, since one more call costs a tenth of the whole. The
+// general case follows, and would do for all.
 func (t *Thread) Call(m *Method, args []guest.Value) (guest.Value, error) {
-	machine, token := t.machine, sys.Token()
-	if bias := t.owner.Bias(); bias.FreeFor(token) && t.ready && m != nil && m.rt == machine.rt {
-		if bias.Hold(); t.owner.Bias() == bias {
-			machine.presence = working
-			if code := m.code.Load(); machine.requests.Load() == 0 && code != nil {
-				if code.direct.takes(len(args)) {
-					sys.RunWith(t.state, t, unsafe.Pointer(unsafe.SliceData(args)), code.direct.stub)
-					if state := t.state; state.Event&eventMask == eventDirectReturn {
-						v := directResult(state)
-						t.exit()
-						return v, nil
-					}
-					return t.afterDirectCall()
+	return inline.Call2(func() (guest.Value, error) {
+		token := sys.Token()
+		if m != nil && m.rt == t.rt && t.enterBiased(token) {
+			if code := m.code.Load(); code != nil && code.direct.takes(len(args)) {
+				sys.RunWith(t.state, t, unsafe.Pointer(unsafe.SliceData(args)), code.direct.stub)
+				if state := t.state; state.Event&eventMask == eventDirectReturn {
+					v := directResult(state)
+					t.exit()
+					return v, nil
 				}
+				return t.afterDirectCall()
 			}
-			machine.presence = t.afterwards
+			t.exit()
 		}
-		bias.Release()
-	}
-	return t.call(token, m, args)
+		return t.call(token, m, args)
+	})
 }
 
 // afterDirectCall ends a call that took the shortcut, and did not simply return.

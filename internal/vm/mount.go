@@ -10,31 +10,6 @@ import (
 // the continuations suspended inside it, the top ones. It returns their first step.
 // If it fails, k is released as it was.
 func (t *Thread) mount(k *Cont, status guest.Status, in Outcome, expect abi.Kind) (first Outcome, err error) {
-	if k.rare != nil {
-		return t.mountChain(k, status, in, expect)
-	}
-	if err = t.prepareStack(t.stack, k); err == nil {
-		first, err = t.firstStepOf(k, status, in)
-	}
-	if err != nil {
-		t.putBack(k, status)
-		return first, err
-	}
-	t.place(k, expect)
-	return first, nil
-}
-
-// putBack releases a continuation that was claimed and did not run. Its maker
-// may have seen it running meanwhile, and let go of it.
-func (m *machine) putBack(k *Cont, status guest.Status) {
-	if status == guest.Unstarted && k.method.takesRefs {
-		m.rt.parked.register(k)
-	}
-	k.release(status)
-}
-
-// mountChain is mount for a continuation that may have others inside it, or locks to take.
-func (t *Thread) mountChain(k *Cont, status guest.Status, in Outcome, expect abi.Kind) (first Outcome, err error) {
 	last, parent := k, t.stack
 	for {
 		if err = t.prepareStack(parent, last); err != nil || last.child() == nil {
@@ -78,6 +53,15 @@ func (t *Thread) mountChain(k *Cont, status guest.Status, in Outcome, expect abi
 	}
 	t.restoredStep, t.relocking.extra = first, relock
 	return Outcome{op: opRelock}, nil
+}
+
+// putBack releases a continuation that was claimed and did not run. Its maker
+// may have seen it running meanwhile, and let go of it.
+func (m *machine) putBack(k *Cont, status guest.Status) {
+	if status == guest.Unstarted && k.method.takesRefs {
+		m.rt.parked.register(k)
+	}
+	k.release(status)
 }
 
 // takeRestoredLocks takes the locks of a continuation from a snapshot, and returns its first step.

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/jitkit/jitkit/guest"
+	"github.com/jitkit/jitkit/internal/inline"
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
@@ -68,9 +69,32 @@ var (
 
 // enter claims t and sets it to work, until exit. For a thread that was attached
 // it is no safepoint, so the references among its caller's arguments stay good.
-func (t *Thread) enter() error { return t.enterAs(sys.Token()) }
+func (t *Thread) enter() error {
+	if token := sys.Token(); !t.enterBiased(token) {
+		return t.enterAs(token)
+	}
+	return nil
+}
 
-// enterAs takes its token from a caller that also tries the bias itself, so that both use the same one.
+// enterBiased is enter where that is quick: t is the embedder's own, is biased to
+// the goroutine with this token, and has no request waiting. Otherwise it does nothing.
+func (t *Thread) enterBiased(token uintptr) bool {
+	return inline.Call(func() bool {
+		if bias := t.owner.Bias(); bias.FreeFor(token) && t.ready {
+			if bias.Hold(); t.owner.Bias() == bias {
+				m := t.machine
+				if m.presence = working; m.requests.Load() == 0 {
+					return true
+				}
+				m.presence = t.afterwards
+			}
+			bias.Release()
+		}
+		return false
+	})
+}
+
+// enterAs takes its token from a caller that has tried enterBiased, so that both use the same one.
 func (t *Thread) enterAs(token uintptr) error {
 	if !t.owner.Claim(token) {
 		return errThreadBusy

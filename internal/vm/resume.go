@@ -9,45 +9,43 @@ import (
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
-// Resume runs k until it suspends or finishes. v is the result of its yield.
-func (t *Thread) Resume(k *Cont, v guest.Value) (guest.Value, guest.Status, error) {
-	token, machine := sys.Token(), t.machine
-	if bias := t.owner.Bias(); bias.FreeFor(token) && t.ready {
-		if bias.Hold(); t.owner.Bias() == bias {
-			if machine.presence = working; machine.requests.Load() == 0 {
-				goto begun
-			}
-			machine.presence = t.afterwards
-		}
-		bias.Release()
-	}
-	if err := t.begin(token); err != nil {
-		return guest.Value{}, k.Status(), err
-	}
+// A resume has three parts: BeginResume, Run if that says so, and EndResume. They
+// are apart so that the caller's own frame is the only one of Go's that waits for
+// the guest. After a deep yield, each such frame costs two mispredicted returns.
 
-begun:
+// BeginResume mounts k, with v as the result of its yield. It reports whether
+// Run is to follow. Unless it fails, EndResume must.
+func (t *Thread) BeginResume(k *Cont, v guest.Value) (run bool, err error) {
+	if token := sys.Token(); !t.enterBiased(token) {
+		if err := t.begin(token); err != nil {
+			return false, err
+		}
+	}
+	machine := t.machine
 	state, parent, rt := t.state, machine.stack, machine.rt
 	s := parent.child
 	if k == nil || s == nil {
-		return t.resumeSlowly(k, Return(v))
+		return t.beginSlowly(k, Return(v))
 	}
 	status := atomic.LoadUint32(&k.status)
 	if m := k.method; status > uint32(guest.Yielded) || m == nil || m.rt != rt || !atomic.CompareAndSwapUint32(&k.status, status, machine.running) {
-		return t.resumeSlowly(k, Return(v))
+		return t.beginSlowly(k, Return(v))
 	}
 
 	// k is claimed. What follows is mount and its first step, where that is machine code.
 	if status == uint32(guest.Yielded) {
 		if k.rare != nil || k.expect == anyKind || v.Kind != k.expect && (v.Kind != abi.Void || v.Bits != 0) {
-			return t.resumeClaimed(k, guest.Yielded, Return(v))
+			return t.beginClaimed(k, guest.Yielded, Return(v))
 		}
 		rt.resultSlot(k.expect).store(state, v.Bits)
-		state.Next = rt.stubs.resume
+		if state.Next = rt.stubs.resume; state.Event == eventDeepYield && k.stack == s {
+			state.Next = rt.stubs.ret
+		}
 	} else {
 		m := k.method
 		code := m.code.Load()
 		if k.rare != nil || code == nil {
-			return t.resumeClaimed(k, guest.Unstarted, Return(v))
+			return t.beginClaimed(k, guest.Unstarted, Return(v))
 		}
 		if len(m.params) > 0 {
 			m.params[0].store(state, k.valueBits)
@@ -62,14 +60,23 @@ begun:
 	}
 	parent.wait(state, anyKind)
 	if machine.switchTo(s, int(k.sp)); machine.native {
-		sys.Run(state, t)
-	} else {
-		portable.Run(state, t)
+		return true, nil
 	}
+	portable.Run(state, t)
+	return false, nil
+}
 
+// Run runs native code.
+func (t *Thread) Run() { sys.Run(t.state, t) }
+
+// EndResume returns what the continuation yields or returns, and the status that it is left in.
+func (t *Thread) EndResume() (v guest.Value, _ guest.Status, _ error) {
+	machine, state, parent := t.machine, t.state, t.base
+	s := machine.stack
+	k := s.cont
 	// The two common ways to stop are to yield with nothing that may pin, and to finish.
 	outcome := guest.Yielded
-	if e := state.Event; e == eventYield && machine.stack == s && state.MayHoldLock == 0 && !rt.scanAlways.Load() {
+	if e := state.Event & eventMask; e == eventYield && s.parent == parent && state.MayHoldLock == 0 && !machine.rt.scanAlways.Load() {
 		b := calleeOf(state)
 		if b.scope != nil && b.scope != k.scope {
 			return t.driveContinuation()
@@ -77,11 +84,9 @@ begun:
 		v, k.expect, k.sp = b.yielded(state), b.result.kind, int32(state.SP-s.base)
 		machine.returnTo(parent)
 		k.release(guest.Yielded)
-	} else if machine.stack == s && e == eventFinished {
+	} else if s.parent == parent && e == eventFinished {
 		v, outcome = k.method.resultSlot.load(state), guest.Done
-		s.cont, s.critical = nil, 0
-		machine.returnTo(parent)
-		k.finish()
+		t.finishContinuation()
 	} else {
 		return t.driveContinuation()
 	}
@@ -93,42 +98,44 @@ begun:
 	return v, outcome, nil
 }
 
-// Throw is Resume with an exception in place of a result.
+// Throw is a resume with an exception in place of a result.
 func (t *Thread) Throw(k *Cont, exception guest.Ref) (guest.Value, guest.Status, error) {
-	if err := t.begin(sys.Token()); err != nil {
+	err := t.begin(sys.Token())
+	if err == nil {
+		_, err = t.beginSlowly(k, Throw(exception))
+	}
+	if err != nil {
 		return guest.Value{}, k.Status(), err
 	}
-	return t.resumeSlowly(k, Throw(exception))
+	return t.driveContinuation()
 }
 
-// resumeSlowly resumes k in an activation that has begun. in is a Return or a Throw.
-func (t *Thread) resumeSlowly(k *Cont, in Outcome) (guest.Value, guest.Status, error) {
+// beginSlowly mounts k in an activation that has begun. in is a Return or a Throw.
+func (t *Thread) beginSlowly(k *Cont, in Outcome) (run bool, err error) {
 	var status guest.Status
-	err := t.checkCont(k)
-	if err == nil {
+	if err = t.checkCont(k); err == nil {
 		status, err = t.take(k, resumable)
 	}
 	if err != nil {
 		_, err = t.end(guest.Value{}, err)
-		return guest.Value{}, k.Status(), err
+		return false, err
 	}
-	return t.resumeClaimed(k, status, in)
+	return t.beginClaimed(k, status, in)
 }
 
-// resumeClaimed is the rest of resumeSlowly, for a continuation that had the given status.
-func (t *Thread) resumeClaimed(k *Cont, status guest.Status, in Outcome) (_ guest.Value, _ guest.Status, err error) {
+// beginClaimed is the rest of beginSlowly, for a continuation that had the given status.
+func (t *Thread) beginClaimed(k *Cont, status guest.Status, in Outcome) (run bool, err error) {
 	if t.first, err = t.mount(k, status, in, anyKind); err != nil {
 		_, err = t.end(guest.Value{}, err)
-		return guest.Value{}, status, err
+		return false, err
 	}
-	if t.first.op == opReturn && status == guest.Yielded && t.stack.cont.expect != anyKind {
+	if t.first.op == opReturn && status == guest.Yielded && t.stack.cont.expect != anyKind && t.native {
 		t.setResult(t.first.value)
 		t.state.Next = t.rt.stubs.resume
-		t.run()
-	} else {
-		t.state.Event = eventStart
+		return true, nil
 	}
-	return t.driveContinuation()
+	t.state.Event = eventStart
+	return false, nil
 }
 
 func (t *Thread) driveContinuation() (guest.Value, guest.Status, error) {

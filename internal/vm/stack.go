@@ -35,6 +35,7 @@ const (
 type stack struct {
 	memory   []byte // nil until it is first needed
 	base     uint64 // the address of place 0
+	limit    uint64 // and of its floor
 	pcOffset int
 
 	level         int
@@ -58,6 +59,7 @@ func (m *machine) mapStack(s *stack) (err error) {
 	shadow := alignUp(abi.StackShadow, os.Getpagesize())
 	if s.memory, err = m.rt.mapMemory(guardBytes+shadow+m.rt.config.StackBytes, guardBytes); err == nil {
 		s.base, s.pcOffset = sys.Address(s.memory)+uint64(len(s.memory)), m.rt.port.PCOffset
+		s.limit = s.base + uint64(s.floor())
 		s.setPC(origin, m.rt.stubs.finish)
 	}
 	return err
@@ -83,7 +85,7 @@ func (m *machine) setSP(sp int) { m.state.SP = m.stack.base + uint64(sp) }
 // switchTo makes the frame at sp on s the top frame.
 func (m *machine) switchTo(s *stack, sp int) {
 	state := m.state
-	m.stack, state.SP, state.StackLimit = s, s.base+uint64(sp), s.base+uint64(s.floor())
+	m.stack, state.SP, state.StackLimit = s, s.base+uint64(sp), s.limit
 }
 
 // hasRoom reports whether the runtime may push frames of size bytes.

@@ -39,6 +39,11 @@ const (
 
 	eventBits = 8
 	eventMask = 1<<eventBits - 1
+
+	// eventDeepYield is a yield from another frame than the one that was resumed. The CPU's
+	// return predictor then holds guest frames. So the stub leaves by a jump, and a resume
+	// in place enters by a return: one misprediction, where the other way round has two.
+	eventDeepYield = eventYield | 1<<eventBits
 )
 
 // The offsets from the thread register of the fields that stubs use.
@@ -72,6 +77,7 @@ type stubs struct {
 	adapters [adapterSizes]uint64
 
 	resolve, invalidated, fault uint64
+	deepYield                   uint64 // on a target with shortcuts
 	// routines are what foreign calls link to, by the names in package abi.
 	routines map[string]uint64
 }
@@ -229,6 +235,12 @@ func (w stubWriter) writeRoutines(s *stubs) {
 	w.report(eventFault)
 	w.CallGo()
 
+	if short, ok := w.Assembler.(arch.Shortcuts); ok {
+		s.deepYield = w.label()
+		w.report(eventDeepYield)
+		short.JumpToGo()
+	}
+
 	nothing := w.label()
 	w.Return()
 
@@ -291,13 +303,17 @@ func (rt *Runtime) writeMethodStub(m *Method, b *body, e event) (uint64, error) 
 				}
 			}
 		}
-		w.Suspend()
-		w.report(e)
-		if e == eventYield {
-			w.ReturnToGo()
-		} else {
+		if w.Suspend(); e != eventYield {
+			w.report(e)
 			w.CallGo()
+			return
 		}
+		if short, ok := a.(arch.Shortcuts); ok {
+			w.Load(w.Scratch[0], w.Thread, spField)
+			short.JumpIfNotEqual(w.SP, w.Scratch[0], rt.stubs.deepYield)
+		}
+		w.report(e)
+		w.ReturnToGo()
 	})
 	return rt.cache.address(block), err
 }

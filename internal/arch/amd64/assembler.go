@@ -247,6 +247,11 @@ func (a *assembler) ReturnToGo() {
 	a.Return()
 }
 
+func (a *assembler) JumpToGo() {
+	a.restoreGoStack()
+	a.emit(0x58|byte(scratchRegister), 0xFF, 0xE0|byte(scratchRegister)) // pop, jmp
+}
+
 // restoreGoStack restores rbp too, since Go's tracer follows the frame pointers.
 func (a *assembler) restoreGoStack() {
 	a.Load(spRegister, threadRegister, arch.GoSPField)
