@@ -18,7 +18,6 @@ type linker struct {
 	classes  []uint64
 	routines []routine
 	names    []vm.MethodName
-	fetched  byte // keeps the compiler from dropping the loads of fetch
 
 	job
 }
@@ -52,7 +51,7 @@ func (l *linker) install(t *vm.Thread, u *codestream.Unit, symbols Symbols) (cod
 	if err := l.rt.CheckTarget(u.Format.Target, u.Features); err != nil {
 		return nil, err
 	}
-	l.fetched = fetch(u)
+	prefetch(u)
 	if l.plan, err = l.verifier.Plan(u); err != nil {
 		return nil, err
 	}
