@@ -3,6 +3,8 @@ package codestream
 import (
 	"fmt"
 	"slices"
+
+	"github.com/jitkit/jitkit/internal/inline"
 )
 
 // DecodeError says where and why a stream is malformed.
@@ -71,12 +73,14 @@ func newCursor(stream []byte, format Format, visitor fieldVisitor) cursor {
 
 // read returns the next record, which is valid until the one after it is read.
 func (c *cursor) read(r *record) *window {
-	pos := c.pos
-	if pos >= c.plainEnd {
-		return c.gather(r)
-	}
-	c.pos += r.size
-	return (*window)(c.stream[pos : pos+windowSize])
+	return inline.Call(func() *window {
+		pos := c.pos
+		if pos >= c.plainEnd {
+			return c.gather(r)
+		}
+		c.pos += r.size
+		return (*window)(c.stream[pos : pos+windowSize : pos+windowSize])
+	})
 }
 
 // plain returns the bytes from here on that may be read in bulk.

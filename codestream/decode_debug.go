@@ -172,11 +172,11 @@ func (d *Decoder) readSlots(count *record) []debuginfo.Value {
 	values := d.debug.values.take(d.in.bound(d.count(count), 2))
 	var kinds kindSet
 	for rest := values; ; rest = rest[1:] {
-		done, size, seen := d.grammar.unpackShortSlots(rest, d.in.plain())
-		d.in.pos += size
-		if rest, kinds = rest[done:], kinds|seen; len(rest) == 0 || d.in.err != nil {
+		done, end, seen := d.grammar.unpackSlots(rest, d.in.stream, d.in.pos, d.in.plainEnd)
+		if d.in.pos, kinds = end, kinds|seen; done == len(rest) || d.in.err != nil {
 			break
 		}
+		rest = rest[done:]
 		rest[0] = d.readValue(d.in.read(recBasicType)[0])
 		kinds |= 1 << rest[0].Kind
 	}

@@ -114,10 +114,11 @@ func (e *encoder) slots(b []byte, values []debuginfo.Value, needFillers bool) []
 	var kinds kindSet
 	for rest := values; ; rest = rest[1:] {
 		b = slices.Grow(b, maxSlotSize*len(rest))
-		done, size, seen := e.grammar.packShortSlots(b[len(b):cap(b)], rest)
-		if b, rest, kinds = b[:len(b)+size], rest[done:], kinds|seen; len(rest) == 0 {
+		done, end, seen := e.grammar.packSlots(b, len(b), rest)
+		if b, kinds = b[:end], kinds|seen; done == len(rest) {
 			break
 		}
+		rest = rest[done:]
 		b, kinds = e.slot(b, rest[0], 0), kinds|1<<rest[0].Kind
 	}
 	if kinds&twoSlotKinds != 0 && needFillers {

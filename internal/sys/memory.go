@@ -39,7 +39,8 @@ func AddressOf[T any](p *T) uint64 { return uint64(uintptr(unsafe.Pointer(p))) }
 // StringBytes returns s's own memory, which must not be changed.
 func StringBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
-// Recast returns f as a function type whose parameters and results have the same underlying types.
+// Recast returns f as another type with the same layout, such as a function type
+// whose parameters and results have the same underlying types.
 func Recast[To, From any](f From) To { return *(*To)(unsafe.Pointer(&f)) }
 
 // Bits returns the bits of a number of 0, 4 or 8 bytes, sign-extended.

@@ -86,7 +86,7 @@ type MethodName struct {
 
 // Describe must come first. It declares the methods that the code's table and
 // calls refer to by number. The last is the one that it implements.
-func (d Draft) Describe(shape Shape, names []MethodName) (err error) {
+func (d Draft) Describe(shape Shape, names []MethodName) error {
 	d.rt.mu.Lock()
 	defer d.rt.mu.Unlock()
 	c := d.code
@@ -94,10 +94,16 @@ func (d Draft) Describe(shape Shape, names []MethodName) (err error) {
 	if !shape.Stub && !shape.Extended {
 		c.plainSize = shape.FrameSize
 	}
-	if c.methods, err = d.rt.declareAll(make([]*Method, 0, len(names)), names); err == nil {
-		c.method = c.methods[len(names)-1]
+	c.methods = make([]*Method, 0, len(names))
+	for i := range names {
+		m, err := d.rt.declare(names[i].Name, names[i].Signature)
+		if err != nil {
+			return err
+		}
+		c.methods = append(c.methods, m)
 	}
-	return err
+	c.method = c.methods[len(names)-1]
+	return nil
 }
 
 // Expect makes room for the given numbers of calls, of assumptions, and of methods for AssumeUnchanged.

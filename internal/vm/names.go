@@ -18,7 +18,6 @@ type methodSet struct {
 	known      map[string]*Method
 	used, peak int
 	demoted    map[string]weak.Pointer[Method]
-	hints      hints
 	// layouts has those of the signatures seen lately, which methods share.
 	layouts map[string]*layout
 }
@@ -45,15 +44,10 @@ func (s *methodSet) find(name string) *Method {
 	return m
 }
 
-func (s *methodSet) remove(m *Method) {
-	delete(s.known, m.name)
-	s.hints.drop(m)
-}
-
 // forget frees m's name for another method.
 func (s *methodSet) forget(m *Method) {
 	m.forgotten.Store(true)
-	s.remove(m)
+	delete(s.known, m.name)
 }
 
 // inUse returns the method with the given name if it has users.
@@ -85,7 +79,7 @@ func (s *methodSet) demoteUnused() {
 	for name, m := range s.known {
 		if m.users == 0 {
 			s.demoted[name] = weak.Make(m)
-			s.remove(m)
+			delete(s.known, name)
 		}
 	}
 }
