@@ -134,10 +134,11 @@ const (
 	allFrameFlags = 1<<iota - 1
 )
 
-// bitIf returns bit if the condition holds, and otherwise 0.
+// bitIf returns bit if the condition holds, and otherwise 0. So written, it takes no branch.
 func bitIf(condition bool, bit byte) byte {
+	var one byte
 	if condition {
-		return bit
+		one = 1
 	}
-	return 0
+	return one * bit
 }

@@ -2,8 +2,10 @@ package debuginfo
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/jitkit/jitkit/abi"
+	"github.com/jitkit/jitkit/internal/valuekey"
 )
 
 // A Table's data is made of these records. Numbers are uvarints, and a reference
@@ -75,26 +77,38 @@ var packings = [16]packing{
 	{Pooled, Word, 1, 0, 0},
 }
 
-// A shortPacking is a packing worked out for the Bits that take at most one byte.
-type shortPacking struct {
-	// After adding bias, Bits must be below limit, and have no bit of misaligned.
-	limit, misaligned, bias uint16
-	head                    uint16 // but for the kind
-	scale                   uint16 // moves the Bits to the second byte
-	size                    uint16
-	frameSize               int32 // a mask: all ones if AddFrameSize counts
+// placeOf returns the place of a form and shape, if they have one.
+func placeOf(v Value) (place int, ok bool) {
+	place = slices.IndexFunc(packings[:numPlaces], func(p packing) bool { return p.form == v.Form && p.shape == v.Shape })
+	return place, place >= 0
 }
 
-// shortPackings is indexed by form and shape. What has no place has a limit of 0.
-var shortPackings = func() (all [16][4]shortPacking) {
+// A shortPacking is a packing worked out for one key, and the Bits that take at most one byte.
+type shortPacking struct {
+	key       valuekey.Key
+	tooLong   int16 // sign-extended, the bits that Bits must not have after adding bias
+	bias      uint8
+	frameSize int8   // a mask: all ones if it is to be added
+	head      uint16 // the first byte
+	scale     uint16 // moves the Bits to the second
+	size      uint32
+}
+
+// shortPackings is by the key's index.
+var shortPackings = func() (all [256]shortPacking) {
 	for place, p := range packings[:numPlaces] {
-		short := &all[p.form][p.shape]
-		*short = shortPacking{
-			limit: max(uint16(p.size)<<(7+p.rotation), 1), misaligned: 1<<p.rotation - 1, bias: uint16(p.bias),
-			head: uint16(place) << 4, scale: 256 >> p.rotation, size: 1 + uint16(p.size),
-		}
-		if p.form == OnStack {
-			short.frameSize = -1
+		for kind := range abi.Object + 1 {
+			for _, add := range []bool{false, p.form == OnStack} {
+				v := Value{Kind: kind, Form: p.form, Shape: p.shape, AddFrameSize: add}
+				if onlyObjects := p.shape != Word || p.form >= Null; !kind.Valid() || onlyObjects && kind != abi.Object {
+					continue // the index may be another key's
+				}
+				key := valuekey.Of(&v)
+				all[key.Index()] = shortPacking{
+					key: key, tooLong: ^(0x7F * int16(p.size) << p.rotation), bias: p.bias, frameSize: -int8(flagIf(add, 1)),
+					head: uint16(place)<<4 | uint16(kind), scale: 256 >> p.rotation, size: 1 + uint32(p.size),
+				}
+			}
 		}
 	}
 	return all
@@ -176,9 +190,11 @@ func appendInt(b []byte, n int) []byte {
 	return append(b, byte(u|second<<7), byte(u>>7))[:len(b)+1+int(second)]
 }
 
+// flagIf is so written that it takes no branch.
 func flagIf(condition bool, flag byte) byte {
+	var one byte
 	if condition {
-		return flag
+		one = 1
 	}
-	return 0
+	return one * flag
 }

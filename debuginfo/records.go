@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/jitkit/jitkit/internal/valuekey"
 )
 
 // intern takes the Builder's data with a new record appended. It returns the
@@ -130,28 +132,31 @@ func (b *Builder) saved(saved []SavedRegister) int {
 func (b *Builder) values(data []byte, values []Value) []byte {
 	for data = appendInt(data, len(values)); ; values = values[1:] {
 		data = slices.Grow(data, 2*len(values))
-		done, size := packShortValues(data[len(data):cap(data)], values, b.frameSize)
-		if data, values = data[:len(data)+size], values[done:]; len(values) == 0 {
+		done, end := packShortValues(data, len(data), values, b.frameSize)
+		if data = data[:end]; done == len(values) {
 			return data
 		}
+		values = values[done:]
 		data = b.value(data, values[0])
 	}
 }
 
-// packShortValues does what Builder.value does, with no branch on a value's form,
-// up to the first value that needs more than two bytes.
-func packShortValues(room []byte, values []Value, frameSize int64) (done, size int) {
+// packShortValues does what Builder.value does, from data[at] on and with no branch
+// on a value's form, up to the first value that needs more than two bytes.
+func packShortValues(data []byte, at int, values []Value, frameSize int64) (done, end int) {
+	table := &shortPackings
 	for i := range values {
 		v := &values[i]
-		p := &shortPackings[v.Form%16][v.Shape%4]
-		n := uint64(v.Bits + int64(p.bias) + frameSize&int64(p.frameSize)*int64(flagIf(v.AddFrameSize, 1)))
-		if n >= uint64(p.limit) || uint16(n)&p.misaligned != 0 {
-			return i, size
+		key := valuekey.Of(v)
+		p := &table[key.Index()]
+		n := v.Bits + int64(p.bias) + frameSize&int64(p.frameSize)
+		if p.key != key || n&int64(p.tooLong) != 0 {
+			return i, at
 		}
-		binary.LittleEndian.PutUint16(room[size:size+2:size+2], p.head|uint16(v.Kind%16)|uint16(n)*p.scale)
-		size += int(p.size)
+		binary.LittleEndian.PutUint16(data[at:at+2:at+2], p.head|uint16(n)*p.scale)
+		at += int(p.size)
 	}
-	return len(values), size
+	return len(values), at
 }
 
 func (b *Builder) value(data []byte, v Value) []byte {
@@ -161,12 +166,13 @@ func (b *Builder) value(data []byte, v Value) []byte {
 	case v.Form == OnStack && v.AddFrameSize:
 		v.Bits += b.frameSize
 	}
-	short := &shortPackings[v.Form%16][v.Shape%4]
-	if short.limit == 0 {
+	place, ok := placeOf(v)
+	if !ok {
 		b.fail(fmt.Sprintf("there is no value %q", v))
+		return data
 	}
-	data = append(data, byte(short.head)|byte(v.Kind%16))
-	if p := &packings[short.head>>4]; p.size > 0 {
+	data = append(data, byte(place)<<4|byte(v.Kind%16))
+	if p := &packings[place]; p.size > 0 {
 		data = binary.AppendUvarint(data, p.pack(v.Bits))
 	}
 	return data

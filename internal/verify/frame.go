@@ -12,6 +12,7 @@ type frameState struct {
 	// stackEnd is where the frame and its incoming arguments end.
 	stackEnd int64
 	ranges   [numValueClasses]valueRange
+	classes  [256]keyClass // by the key's index
 }
 
 func (v *Verifier) checkFrame() {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/debuginfo"
+	"github.com/jitkit/jitkit/internal/valuekey"
 )
 
-// A valueClass is a set of values whose Bits must lie in the same range. Checking
-// by table spares a branch on each value's form, which no predictor could learn.
+// A valueClass is a set of values whose Bits must lie in the same range.
 type valueClass uint8
 
 const (
@@ -21,18 +21,33 @@ const (
 	inEither // its range has the floating-point registers
 	onStack4
 	onStack8
+	fromEnd4 // on the stack too, but counted from the frame's end
+	fromEnd8
 	virtualID
 	poolID
 	numValueClasses = 16
 )
 
-// A valueRange has count numbers from first on, without those that have a bit of misaligned.
+// A valueRange has first+n for each n below count that has no bit of misaligned.
 type valueRange struct {
 	first, count, misaligned uint64
 }
 
+func (r *valueRange) has(bits int64) bool {
+	n := uint64(bits) - r.first
+	return n < r.count && n&r.misaligned == 0
+}
+
+// A keyClass remembers the class of the values with some key.
+type keyClass struct {
+	key   valuekey.Key
+	class valueClass
+}
+
 // classOf gives HotSpot's rules for where a value of each kind may be.
-func classOf(kind abi.Kind, form debuginfo.Form, shape debuginfo.Shape) valueClass {
+func classOf(value debuginfo.Value) valueClass {
+	kind, form, shape := value.Kind, value.Form, value.Shape
+	small := kind.Size() == 4 || shape == debuginfo.Narrow
 	switch {
 	case form == debuginfo.Dead && kind != abi.Void:
 		return typedDead
@@ -46,7 +61,11 @@ func classOf(kind abi.Kind, form debuginfo.Form, shape debuginfo.Shape) valueCla
 		return virtualID
 	case form == debuginfo.Pooled:
 		return poolID
-	case form == debuginfo.OnStack && (kind.Size() == 4 || shape == debuginfo.Narrow):
+	case value.AddFrameSize && small:
+		return fromEnd4
+	case value.AddFrameSize:
+		return fromEnd8
+	case form == debuginfo.OnStack && small:
 		return onStack4
 	case form == debuginfo.OnStack:
 		return onStack8
@@ -57,18 +76,6 @@ func classOf(kind abi.Kind, form debuginfo.Form, shape debuginfo.Shape) valueCla
 	}
 	return inGeneral
 }
-
-// valueClasses is classOf, by shape, form and kind.
-var valueClasses = func() (classes [4][16][16]valueClass) {
-	for shape := range debuginfo.Vector + 1 {
-		for form := range debuginfo.Handle + 1 {
-			for kind := range abi.Object + 1 {
-				classes[shape][form][kind] = classOf(kind, form, shape)
-			}
-		}
-	}
-	return classes
-}()
 
 // registerRanges has each target's general and floating-point registers.
 var registerRanges = func() (all [abi.Portable + 1]struct{ general, float valueRange }) {
@@ -89,8 +96,10 @@ func (v *Verifier) setRanges() {
 	r[inGeneral], r[inFloat], r[inEither] = registers.general, registers.float, registers.float
 	r[onStack4] = valueRange{0, uint64(max(v.stackEnd-3, 0)), 3}
 	r[onStack8] = valueRange{0, uint64(max(v.stackEnd-7, 0)), 3}
+	r[fromEnd4], r[fromEnd8] = r[onStack4], r[onStack8]
+	r[fromEnd4].first, r[fromEnd8].first = -uint64(v.code.FrameSize), -uint64(v.code.FrameSize)
 	r[poolID].count = uint64(v.plan.pooled)
-	r[anyBits].count = math.MaxUint64
+	r[anyBits] = valueRange{first: 1 << 63, count: math.MaxUint64} // all but the greatest long
 }
 
 // checkInfo checks all but the addresses in info, which the Builder looks up.
@@ -143,43 +152,43 @@ func (v *Verifier) checkLock(lock *debuginfo.Lock, scope, i int) {
 	if lock.Owner.Form == debuginfo.Virtual && !lock.Eliminated {
 		v.refuse(onlyHere, "scope %d, lock %d: a lock on a virtual object must be eliminated", scope, i)
 	}
-	if v.firstOdd([]debuginfo.Value{lock.Owner}) == 0 && !v.excused(lock.Owner) {
+	if !v.allows(lock.Owner) {
 		v.refuseValue(lock.Owner, fmt.Sprintf("scope %d, lock %d", scope, i))
 	}
 	// The runtime does not use the slot, so there need be none.
-	if slot := lock.Slot; slot.Form != debuginfo.Dead && (slot.Form != debuginfo.OnStack || v.firstOdd([]debuginfo.Value{slot}) == 0) {
+	if slot := lock.Slot; slot.Form != debuginfo.Dead && (slot.Form != debuginfo.OnStack || !v.allows(slot)) {
 		v.refuse(onlyHere, "scope %d, lock %d: its slot %q is no word of the frame", scope, i, slot)
 	}
 }
 
 func (v *Verifier) checkValues(values []debuginfo.Value, owner string, n int, item string) {
-	for i := v.firstOdd(values); i < len(values) && !v.full(); i += 1 + v.firstOdd(values[i+1:]) {
-		if value := values[i]; !v.excused(value) {
+	for i := range values {
+		value := &values[i]
+		key := valuekey.Of(value)
+		if known := &v.classes[key.Index()]; known.key != key || !v.ranges[known.class%numValueClasses].has(value.Bits) {
+			v.checkEachValue(values, owner, n, item)
+			return
+		}
+	}
+}
+
+// checkEachValue is checkValues for a list with a value that is odd, or the first of its key.
+func (v *Verifier) checkEachValue(values []debuginfo.Value, owner string, n int, item string) {
+	for i, value := range values {
+		key := valuekey.Of(&value)
+		v.classes[key.Index()] = keyClass{key, classOf(value)}
+		if !v.allows(value) && !v.full() {
 			v.refuseValue(value, fmt.Sprintf("%s %d, %s %d", owner, n, item, i))
 		}
 	}
 }
 
-// firstOdd returns the index of the first value outside its class's range, or their number.
-func (v *Verifier) firstOdd(values []debuginfo.Value) int {
-	frameSize := int64(v.code.FrameSize)
-	for i := range values {
-		value := &values[i]
-		r := &v.ranges[valueClasses[value.Shape%4][value.Form%16][value.Kind%16]%numValueClasses]
-		var base int64
-		if value.AddFrameSize {
-			base = 1
-		}
-		if n := uint64(value.Bits + base*frameSize); n-r.first >= r.count || n&r.misaligned != 0 {
-			return i
-		}
+func (v *Verifier) allows(value debuginfo.Value) bool {
+	class := classOf(value)
+	if v.ranges[class].has(value.Bits) {
+		return true
 	}
-	return len(values)
-}
-
-// excused reports whether a value outside its class's range is no fault after all.
-func (v *Verifier) excused(value debuginfo.Value) bool {
-	switch classOf(value.Kind, value.Form, value.Shape) {
+	switch class {
 	case anyBits:
 		return true // the one number that a count cannot cover
 	case inEither:
@@ -196,12 +205,12 @@ func registerOf(value debuginfo.Value) abi.Register {
 }
 
 func (v *Verifier) refuseValue(value debuginfo.Value, place string) {
-	switch classOf(value.Kind, value.Form, value.Shape) {
+	switch classOf(value) {
 	case poolID:
 		v.refuse(hotSpotToo, "%s: object id %d is outside the pool of %d", place, value.Bits, v.plan.pooled)
 	case virtualID:
 		v.refuse(hotSpotToo, "%s: there is no virtual object %d", place, value.Bits)
-	case onStack4, onStack8:
+	case onStack4, onStack8, fromEnd4, fromEnd8:
 		v.refuse(onlyHere, "%s: %q is misaligned, or outside the frame and its arguments, which end at sp+%d", place, value, v.stackEnd)
 	case inGeneral, inFloat, inEither:
 		v.refuse(hotSpotToo, "%s: a value of kind %v cannot be in %s", place, value.Kind, v.port.Target.RegisterName(registerOf(value)))
