@@ -40,7 +40,14 @@ type Port struct {
 	CallLength int
 	// MaxCodeCache is the span within which every direct branch reaches.
 	MaxCodeCache int
+
+	// LoopsMidLine, which may be nil, is positive if text is better placed HalfLine
+	// into a cache line, and negative if it is better placed at the start of one.
+	LoopsMidLine func(text []byte) int
 }
+
+// HalfLine is half a cache line, and the alignment that machine code can count on.
+const HalfLine = 32
 
 // RegisterOffset returns the offset of r within sys.Registers.
 func (p *Port) RegisterOffset(r abi.Register) int {

@@ -45,10 +45,7 @@ func (rt *Runtime) hasRetired() bool {
 }
 
 func (rt *Runtime) install(text, data []byte, hasReceiver bool, link func(Draft) error) (*Code, error) {
-	textOffset := alignUp(len(data), granule)
-	if hasReceiver {
-		textOffset += classTestRoom // so the test shares a cache line with the entry
-	}
+	textOffset := alignUp(len(data), granule) + rt.roomBefore(text, hasReceiver)
 	rt.mu.Lock()
 	block, err := rt.cache.reserve(textOffset + len(text) + rt.port.CallLength)
 	if rt.mu.Unlock(); err != nil {
@@ -76,6 +73,22 @@ func (rt *Runtime) install(text, data []byte, hasReceiver bool, link func(Draft)
 		return nil, err
 	}
 	return d.code, nil
+}
+
+// roomBefore returns how far from the start of a cache line to put text. Compilers align
+// loops to half a line, and a short one runs up to a sixth faster if it starts a whole one.
+func (rt *Runtime) roomBefore(text []byte, hasReceiver bool) int {
+	midLine := 0
+	if rt.port.LoopsMidLine != nil {
+		midLine = rt.port.LoopsMidLine(text)
+	}
+	switch {
+	case midLine > 0, midLine == 0 && hasReceiver:
+		return classTestRoom
+	case hasReceiver:
+		return 2 * classTestRoom
+	}
+	return 0
 }
 
 // MethodName is a method as a unit names it.

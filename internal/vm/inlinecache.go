@@ -24,7 +24,7 @@ type classesSeen struct {
 const maxCachedClasses = 64
 
 // classTestRoom is kept free before the code of a method that may have a receiver.
-const classTestRoom = 32
+const classTestRoom = arch.HalfLine
 
 // loadClasses writes the start of a test, and returns the registers to compare.
 func (rt *Runtime) loadClasses(a arch.Assembler, class uint64) (seen, expected abi.Register) {

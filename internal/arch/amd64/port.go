@@ -18,4 +18,5 @@ var Port = arch.Port{
 	Halt:         []byte{0xF4},
 	CallLength:   5,
 	MaxCodeCache: 1 << 30,
+	LoopsMidLine: loopsMidLine,
 }
