@@ -57,13 +57,12 @@ func (p pattern) at(depth int) side {
 			return l.time(s.createLoop)
 		}
 		count := l.scaled(p.taking)
-		return s.timeLap(l, p, count).per(count)
+		return s.timeLap(l, s.park(p, count)).per(count)
 	}
 }
 
-// timeLap measures resuming each of that many continuations once.
-func (s *switches) timeLap(l *lab, p pattern, count int) figure {
-	all := s.park(p, count)
+// timeLap measures resuming each continuation once, and then finishes them.
+func (s *switches) timeLap(l *lab, all []*cont.Continuation) figure {
 	f := l.time(resumeLoop(s.t, all))
 	s.finishAll(all)
 	return f

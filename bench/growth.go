@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -28,6 +29,7 @@ func growthCases() []benchCase {
 		tenfold("growth/threads/roots", 100, rootsOfThreads),
 		tenfold("growth/parked/roots", 10_000, rootsOfParked),
 		tenfold("growth/parked/resume", 10_000, resumeParked),
+		tenfold("growth/parked/shuffled", 10_000, resumeShuffled),
 		crowded("crowd/lookup", crowd.lookup),
 		crowded("crowd/trace", crowd.trace),
 		crowded("crowd/install", crowd.install),
@@ -136,7 +138,20 @@ func rootsOfParked(count int) side {
 }
 
 func resumeParked(count int) side {
-	return func(l *lab) figure { return l.yielding(nil, parkedDepth).timeLap(l, roundRobin, count) }
+	return func(l *lab) figure {
+		s := l.yielding(nil, parkedDepth)
+		return s.timeLap(l, s.park(roundRobin, count))
+	}
+}
+
+// resumeShuffled is resumeParked in an order that is not that of their memory.
+func resumeShuffled(count int) side {
+	return func(l *lab) figure {
+		s := l.yielding(nil, parkedDepth)
+		all := s.park(same, count)
+		rand.New(rand.NewPCG(1, 2)).Shuffle(count, func(i, j int) { all[i], all[j] = all[j], all[i] })
+		return s.timeLap(l, all)
+	}
 }
 
 // doubled compares the wall time for an operation when two goroutines share the

@@ -56,6 +56,7 @@ type cursor struct {
 	// plainEnd is where windows onto the stream itself cease to serve: near its
 	// end, or at 0 if fields must be taken one by one.
 	plainEnd int
+	whole    bool // records need not be taken field by field
 	format   Format
 	visitor  fieldVisitor
 	site     int
@@ -65,7 +66,7 @@ type cursor struct {
 
 func newCursor(stream []byte, format Format, visitor fieldVisitor) cursor {
 	c := cursor{stream: stream, format: format, visitor: visitor, site: -1}
-	if format.plain() && visitor == nil {
+	if c.whole = format.plain() && visitor == nil; c.whole {
 		c.plainEnd = max(len(stream)-windowSize, 0)
 	}
 	return c
@@ -86,9 +87,13 @@ func (c *cursor) read(r *record) *window {
 // plain returns the bytes from here on that may be read in bulk.
 func (c *cursor) plain() []byte { return c.stream[min(c.pos, c.plainEnd):c.plainEnd] }
 
-// gather is read, field by field.
+// gather is read, by way of a copy.
 func (c *cursor) gather(r *record) *window {
 	c.gathered = window{}
+	if c.whole && r.size <= c.left() {
+		c.pos += copy(c.gathered[:r.size], c.stream[c.pos:])
+		return &c.gathered
+	}
 	plain := c.gathered[:]
 	for _, t := range r.fields {
 		f := c.field(t, plain[:t.width])

@@ -1,6 +1,6 @@
 package sys
 
-import "unsafe"
+func prefetch(address, size uintptr)
 
 //go:noescape
-func prefetch(p unsafe.Pointer, size uintptr)
+func follow(h *Hint)

@@ -1,11 +1,36 @@
+#include "go_asm.h"
 #include "textflag.h"
 
-// func prefetch(p unsafe.Pointer, size uintptr)
+// func prefetch(address, size uintptr)
 TEXT ·prefetch(SB), NOSPLIT, $0-16
-	MOVQ p+0(FP), AX
+	MOVQ address+0(FP), AX
 	MOVQ size+8(FP), BX
-	ADDQ AX, BX   // the end
-	ANDQ $-64, AX // the first cache line
+	JMP  lines<>(SB)
+
+// func follow(h *Hint)
+TEXT ·follow(SB), NOSPLIT, $0-8
+	MOVQ       h+0(FP), CX
+	MOVQ       Hint_line(CX), AX
+	PREFETCHT0 (AX)
+	MOVQ       Hint_threeLines(CX), AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	MOVQ       Hint_more(CX), AX
+	MOVQ       AX, BX
+	SHRQ       $const_sizeShift, BX
+	JNE        more
+	RET
+
+more:
+	SHLQ $(64-const_sizeShift), AX
+	SHRQ $(64-const_sizeShift), AX
+	JMP  lines<>(SB)
+
+// lines prefetches the BX bytes at AX.
+TEXT lines<>(SB), NOSPLIT, $0
+	ADDQ AX, BX   // their end
+	ANDQ $-64, AX // their first line
 	JMP  test
 
 line:

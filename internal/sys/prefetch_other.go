@@ -2,7 +2,6 @@
 
 package sys
 
-import "unsafe"
-
-// prefetch does nothing where its gain has not been measured.
-func prefetch(unsafe.Pointer, uintptr) {}
+// These do nothing where their gain has not been measured.
+func prefetch(_, _ uintptr) {}
+func follow(*Hint)          {}

@@ -36,6 +36,7 @@ func (m *machine) evictAll() {
 	for s := m.stack.child; s != nil; s = s.child {
 		m.vacate(s)
 	}
+	m.turns = turns{} // which may keep the frames of finished ones
 }
 
 // Freeze moves a parked continuation, and those suspended inside it, to the heap.

@@ -30,12 +30,13 @@ type frozen struct {
 	barrierPC      uint64
 	eager          uint16 // how many more thaws are to take everything
 	inTop          bool
+	successor      sys.Hint // see turns
 	// top ends at split. Green threads that take turns mostly need no other frames.
 	// It keeps those of many close together, where in rest each would take a page.
 	top topFrames
 }
 
-type topFrames [144]byte
+type topFrames [120]byte
 
 // view returns the frames of a parked continuation.
 func (k *Cont) view() view {
@@ -104,6 +105,7 @@ func (m *machine) thaw(k *Cont) {
 	f, sp := k.frozen, int(k.sp)
 	switch {
 	case f.inTop:
+		m.turns.note(k, nil)
 		if *f.topOf(k.stack) = f.top; m.rt.port.BackChain {
 			m.rechain(k, sp)
 		}
@@ -113,6 +115,7 @@ func (m *machine) thaw(k *Cont) {
 	case !k.scope.get().FullThaw:
 		k.placeBarrier(sp, firstThaw)
 	}
+	m.turns.note(k, f.rest[len(f.rest)+sp-recordBytes:len(f.rest)+int(f.split)])
 	m.copyIn(k, sp-recordBytes, sp)
 }
 

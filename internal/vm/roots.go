@@ -27,7 +27,10 @@ func (w *World) newVisit(move func(guest.Ref) guest.Ref) visitor {
 func (w *World) VisitRoots(move func(guest.Ref) guest.Ref) {
 	v := w.newVisit(move)
 	defer v.sites.giveBack()
-	for _, m := range w.machines {
+	for i, m := range w.machines {
+		if i+1 < len(w.machines) {
+			w.machines[i+1].prefetchFrames()
+		}
 		m.eachActivation(&v.cursor, v.activation)
 	}
 	w.eachParked(func(k *Cont) {
@@ -39,6 +42,14 @@ func (w *World) VisitRoots(move func(guest.Ref) guest.Ref) {
 		v.constants(code)
 	}
 	w.rt.cache.memory.SyncCores()
+}
+
+// prefetchFrames asks for the top frames. All stacks end at the same place in a
+// page, so a CPU's caches hold those of only a few hundred threads.
+func (m *machine) prefetchFrames() {
+	if m.stack.memory != nil {
+		sys.Prefetch(m.stack.at(m.sp() - recordBytes))
+	}
 }
 
 // VisitOwned visits the references of an owned continuation, unless they are

@@ -29,8 +29,9 @@ type machine struct {
 	running   uint32 // the status of a continuation that runs here
 	freezes   sys.Counter
 
-	root stack
-	top  *Thread
+	turns turns
+	root  stack
+	top   *Thread
 	// fresh is the last continuation made here with references among its arguments.
 	// It may not have started, and then nothing else knows of those roots.
 	fresh       *Cont
