@@ -265,15 +265,20 @@ func cpuTime() time.Duration {
 
 const stressTime = 300 * time.Millisecond
 
-func TestSignalsArmThePollsOfALoop(t *testing.T) {
-	l := newLab(t)
-	loop := l.entry(func(a arch.Assembler) {
+// pollingLoop returns a loop that ends when its poll is armed.
+func (l *lab) pollingLoop() uint64 {
+	return l.entry(func(a arch.Assembler) {
 		junk(a)
 		top := a.PC()
 		a.Load(convention.IntResult, convention.Thread, pageField)
 		a.Load(convention.IntResult, convention.IntResult, 0)
 		a.Jump(top)
 	})
+}
+
+func TestSignalsArmThePollsOfALoop(t *testing.T) {
+	l := newLab(t)
+	loop := l.pollingLoop()
 	samples := underSignals(t, func() {
 		for start := cpuTime(); cpuTime()-start < stressTime; {
 			l.field(wordField).Store(0)
@@ -295,6 +300,34 @@ func TestSignalsArmThePollsOfALoop(t *testing.T) {
 
 // Short visits spend much of their time where the registers are half Go's. A
 // routine outside the code cache has none of Go's, and no pc that the handler knows.
+// On arm64, Go's own handler would take the thread register for its g.
+func TestHandlersInstalledLaterAreChained(t *testing.T) {
+	l, received := newLab(t), make(chan os.Signal, 1)
+	loop := l.pollingLoop()
+	signal.Ignore(unix.SIGURG, unix.SIGUSR1)
+	signal.Notify(received, unix.SIGCONT, unix.SIGUSR1)
+	signal.Notify(make(chan os.Signal, 1), unix.SIGURG)
+	defer signal.Stop(received)
+	sys.RenewSignals()
+	if !sys.Chains(int(unix.SIGURG)) {
+		t.Error("SIGURG has lost its handler")
+	}
+
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	thread := unix.Gettid()
+	for _, sent := range []unix.Signal{unix.SIGCONT, unix.SIGUSR1} {
+		time.AfterFunc(5*time.Millisecond, func() { must(0, unix.Tgkill(os.Getpid(), thread, sent)) })
+		for len(received) == 0 {
+			l.field(pageField).Store(l.PollingWord)
+			l.run(loop)
+		}
+		if got := <-received; got != sent {
+			t.Errorf("got %v, want %v", got, sent)
+		}
+	}
+}
+
 func TestSignalsAtTheBorders(t *testing.T) {
 	l := newLab(t)
 	outside := must(sys.Map(os.Getpagesize()))

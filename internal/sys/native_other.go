@@ -13,6 +13,9 @@ func CallbackAddress() uint64 { return 0 }
 // MapCode fails: this build has no native target.
 func MapCode(int, bool) (CodeMemory, error) { return CodeMemory{}, errors.ErrUnsupported }
 
+// RenewSignals has nothing to do.
+func RenewSignals() {}
+
 func unmapCode(CodeMemory) error { return errors.ErrUnsupported }
 
 func (*CodeMemory) flush(int, int) {}

@@ -61,9 +61,9 @@ func chained(signal int) bool {
 	return runtime.GOARCH == "arm64" || uint64(chainedSignals)>>signal&1 != 0
 }
 
-// chainHandlers puts our handler in front of those that are installed, keeping
-// their flags and masks. It does so once for each signal, and stays for the life
-// of the process, since another library may since have chained to it.
+// chainHandlers puts our handler in front of those that are installed, keeping their
+// flags and masks. It stays for the life of the process, since another library may
+// chain to it. So it goes in front of a signal's handler again only if that is the same.
 func chainHandlers() error {
 	const (
 		ignored  = 1 // SIG_IGN, which follows SIG_DFL
@@ -71,22 +71,38 @@ func chainHandlers() error {
 	)
 	_, onSignal := addresses()
 	for signal := 1; signal < len(previousHandlers); signal++ {
-		if !chained(signal) || previousHandlers[signal] != 0 {
+		if !chained(signal) {
 			continue
 		}
-		var action sigaction
-		if err := setAction(signal, nil, &action); err != nil {
+		var found, replaced sigaction
+		if err := setAction(signal, nil, &found); err != nil {
 			return err
 		}
-		if action.handler > ignored && action.flags&withInfo != 0 {
-			previousHandlers[signal], action.handler = action.handler, onSignal
-			if err := setAction(signal, &action, nil); err != nil {
-				previousHandlers[signal] = 0
-				return err
-			}
+		previous := &previousHandlers[signal]
+		if found.handler <= ignored || found.flags&withInfo == 0 || *previous != 0 && *previous != found.handler {
+			continue
+		}
+		ours := found
+		*previous, ours.handler = found.handler, onSignal
+		err := setAction(signal, &ours, &replaced)
+		if err == nil && replaced != found { // os/signal came between
+			err = setAction(signal, &replaced, nil)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// RenewSignals chains the handlers that Go has installed since MapCode, as
+// signal.Notify does for a job-control signal or one that was ignored.
+func RenewSignals() {
+	signals.Lock()
+	defer signals.Unlock()
+	if signals.users > 0 {
+		_ = chainHandlers() // the same calls succeeded for MapCode
+	}
 }
 
 // retainSignals makes it safe to run guest code until releaseSignals.

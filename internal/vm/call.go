@@ -62,7 +62,7 @@ func (t *Thread) call(token uintptr, m *Method, args []guest.Value) (guest.Value
 		t.callee, t.args = m, append(t.args[:0], args...)
 		t.first, t.state.Event = Outcome{op: opCall}, eventStart
 	} else {
-		if t.ready && t.owner.Bias() != nil && !code.direct.takes(len(args)) {
+		if t.rt.hasShortcuts && t.ready && t.owner.Bias() != nil && !code.direct.takes(len(args)) {
 			t.rt.writeDirectCall(code)
 		}
 		t.placeArguments(m.params, args)
@@ -97,6 +97,9 @@ func (t *Thread) drive() (guest.Value, error) {
 
 // begin starts an activation.
 func (t *Thread) begin(token uintptr) error {
+	if t.enterBiased(token) {
+		return nil
+	}
 	if err := t.enterAs(token); err != nil || t.ready && t.requests.Load() == 0 {
 		return err
 	}
@@ -123,7 +126,7 @@ func (t *Thread) pushBase() error {
 		t.switchTo(&t.root, origin)
 	}
 	if t.outer == nil {
-		t.ready = t.native
+		t.ready = true
 		return nil
 	}
 	outer := t.outer

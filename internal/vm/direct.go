@@ -23,7 +23,7 @@ func (d *directCall) takes(arguments int) bool { return d.arguments.Load() == in
 func (rt *Runtime) writeDirectCall(c *Code) {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
-	if c.direct.stub != 0 || !rt.hasShortcuts {
+	if c.direct.stub != 0 {
 		return
 	}
 	var entry uint64

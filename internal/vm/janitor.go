@@ -8,11 +8,12 @@ import (
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
-// janitorPeriod is how often idle threads are looked for. A thread that was
-// detached for a whole period gives back its stacks' unused pages.
+// janitorPeriod is how often idle threads and new signal handlers are looked for.
+// A thread that was detached for a whole period gives back its stacks' unused pages.
 const janitorPeriod = time.Second
 
 func (rt *Runtime) tidy() {
+	sys.RenewSignals()
 	var idlers []*machine
 	rt.mu.Lock()
 	for _, m := range rt.machines.all() {

@@ -62,7 +62,7 @@ type Thread struct {
 	state        *sys.State // the machine's, one load nearer
 	owner        sys.Owner
 	open         bool
-	ready        bool     // it is the embedder's own, open and native, and has a stack
+	ready        bool     // it is the embedder's own, is open, and has a stack
 	afterwards   presence // what exit leaves the machine as
 	outer, inner *Thread
 	depth        int
