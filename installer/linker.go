@@ -81,7 +81,7 @@ func (l *linker) link(d vm.Draft) error {
 			methodCalls++
 		}
 	}
-	d.Expect(methodCalls, len(l.plan.Code.Assumptions), len(l.plan.Code.Methods))
+	d.Expect(methodCalls, len(l.plan.Code.Assumptions), len(l.plan.Unchanged))
 	l.classes = zeroed(l.classes, len(l.unit.Classes))
 	l.routines = zeroed(l.routines, len(l.unit.Foreign))
 	for i := range l.plan.Patches {
@@ -256,7 +256,7 @@ func (l *linker) assume() {
 		}
 		l.draft.Assume(named)
 	}
-	for _, address := range plan.Code.Methods {
-		l.draft.AssumeUnchanged(l.draft.Method(plan.MethodIndex(address)))
+	for _, i := range plan.Unchanged {
+		l.draft.AssumeUnchanged(l.draft.Method(int(i)))
 	}
 }

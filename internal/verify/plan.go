@@ -19,6 +19,8 @@ type Plan struct {
 	Methods []codestream.MethodSymbol
 	// Self is the index in Methods of the unit's own method, or -1 for a stub.
 	Self int
+	// Unchanged indexes the Methods whose bytecode the code depends on, each once.
+	Unchanged []int32
 	// Calls are in pc order.
 	Calls   []Call
 	Patches []Patch

@@ -31,7 +31,8 @@ type Verifier struct {
 	builder debuginfo.Builder
 	plan    Plan
 	// withOwn is the memory for Plan.Methods when the unit's slice will not do.
-	withOwn []codestream.MethodSymbol
+	withOwn  []codestream.MethodSymbol
+	depended []bool // which of Plan.Methods are in Plan.Unchanged
 
 	unit       *codestream.Unit
 	code       *codestream.Code
@@ -108,7 +109,7 @@ func (v *Verifier) run(u *codestream.Unit) (err error) {
 	v.pc, v.findings, v.skippedSymbols = -1, nil, false
 	p := &v.plan
 	p.Code, p.Entry, p.FrameComplete, p.Barrier, p.Table = v.code, -1, -1, nil, debuginfo.Table{}
-	p.Calls, p.Patches, p.UnverifiedFirst = p.Calls[:0], p.Patches[:0], false
+	p.Unchanged, p.Calls, p.Patches, p.UnverifiedFirst = p.Unchanged[:0], p.Calls[:0], p.Patches[:0], false
 
 	v.indexSymbols()
 	v.checkUnit()
@@ -159,8 +160,11 @@ func (v *Verifier) checkSections() {
 
 func (v *Verifier) checkDependencies() {
 	names := (*symbols)(v)
+	v.depended = resize(v.depended, len(v.plan.Methods))
 	for _, method := range v.code.Methods {
-		names.Method(method)
+		if i := names.Method(method); i >= 0 && !v.depended[i] {
+			v.depended[i], v.plan.Unchanged = true, append(v.plan.Unchanged, int32(i))
+		}
 	}
 	for i := range v.code.Assumptions {
 		a := &v.code.Assumptions[i]

@@ -123,6 +123,7 @@ func (d Draft) Describe(shape Shape, names []MethodName) error {
 func (d Draft) Expect(calls, assumptions, unchanged int) {
 	c := d.code
 	c.calls, c.assumptions = make([]callSite, 0, calls), make([]guest.Assumption, 0, assumptions)
+	c.embedded = make([]embeddedObject, 0, len(c.shape.Objects))
 	c.relies = make([]dependency, 0, unchanged+1+assumptions)
 }
 
