@@ -44,6 +44,11 @@ func contCases() (cases []benchCase) {
 			})
 		}
 	}
+	for _, depth := range depths {
+		cases = append(cases, benchCase{
+			name: fmt.Sprint("spawn/", depth), ours: spawnAt(depth), peer: "Loom", theirs: timeJava(loom, "spawn", depth, spawned).per(spawned),
+		})
+	}
 	return append(cases,
 		benchCase{name: "nested/yield", ours: nestedYield, peer: "Loom", theirs: timeJava(loom, "nested", 10, 1)},
 		benchCase{name: "bytes/parked", ours: parkedBytes, peer: "Loom", theirs: parkedBytesInLoom, bytes: true, must: 1},
@@ -130,6 +135,33 @@ func (s *switches) finishAll(all []*cont.Continuation) {
 	s.task.steer(pattern{})
 	for _, c := range all {
 		s.finish(c)
+	}
+}
+
+const spawned = 100
+
+// spawnAt is the pattern create for green threads: many start before the first
+// finishes, so each is frozen and thawed once in its short life.
+func spawnAt(depth int) side {
+	return func(l *lab) figure { return l.time(l.yielding(nil, depth).spawnLoop).per(spawned) }
+}
+
+// spawnLoop calls Resume itself, as createLoop does.
+func (s *switches) spawnLoop(n int) {
+	var all [spawned]*cont.Continuation
+	for range n {
+		for i := range all {
+			all[i] = must(cont.New(s.t, nil, s.run, s.task.ref))
+			_, status, err := all[i].Resume(s.t, guest.Value{})
+			check(err)
+			expect("the status", status, cont.Yielded)
+		}
+		for _, c := range all {
+			_, status, err := c.Resume(s.t, guest.Value{})
+			check(err)
+			expect("the status", status, cont.Done)
+			s.task.checkResult()
+		}
 	}
 }
 

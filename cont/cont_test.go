@@ -4,6 +4,8 @@ import (
 	"context"
 	"runtime"
 	"testing"
+	"time"
+	"weak"
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/cont"
@@ -262,6 +264,39 @@ func TestDroppedContinuationLetsGoOfItsObjectsAndCode(t *testing.T) {
 			runtime.GC()
 		}
 		toy.Equal(t, "live objects", w.Collect(w.Thread), 0)
+	})
+}
+
+// No collector or sweep comes by here, and the thread is never idle.
+func TestDroppedContinuationIsCollectedBesideABusyThread(t *testing.T) {
+	eachTarget(t, climb, cont.Options{}, func(t *testing.T, w *world) {
+		c := w.start(nil, "main", 3)
+		w.step(c, 0, 0, cont.Yielded)
+		dropped := weak.Make(c)
+		w.step(w.start(nil, "main", 3), 0, 0, cont.Yielded) // evicts it
+		w.Check(w.Thread.Attach())
+		for start := time.Now(); dropped.Value() != nil; runtime.GC() {
+			toy.Equal(t, "too long a wait", time.Since(start) > 20*time.Second, false)
+			time.Sleep(50 * time.Millisecond)
+		}
+	})
+}
+
+// There are more than a thread keeps track of by itself, and some finish early.
+func TestManyNewContinuationsAreAllRoots(t *testing.T) {
+	eachTarget(t, "func main() int; @o = call new 1 7; x = call yield 1; x = load @o; return x", cont.Options{}, func(t *testing.T, w *world) {
+		var kept []*cont.Continuation
+		for i := range 40_000 {
+			c := w.start(nil, "main")
+			w.step(c, 0, 1, cont.Yielded)
+			if w.Check(c.Freeze(w.Thread)); i%4 == 0 {
+				w.Check(c.Close(w.Thread))
+			} else {
+				kept = append(kept, c)
+			}
+		}
+		toy.Equal(t, "live objects", w.Collect(w.Thread), len(kept))
+		runtime.KeepAlive(kept)
 	})
 }
 

@@ -72,6 +72,10 @@ final class LoomPeer {
         for (Continuation c : all) finish(task, c);
     }
 
+    static void spawn(Task task, int count, int times) {
+        for (int i = 0; i < times; i++) finishAll(task, park(task, count));
+    }
+
     /** Takes every branch in short-lived continuations, so that timed frames are compiled and stay so. */
     static void warmUp(boolean nested) {
         for (int i = 0; i < 30_000; i++) {
@@ -93,7 +97,9 @@ final class LoomPeer {
 
     static Peer.Case open(String pattern, int depth, int count) {
         boolean again = pattern.startsWith("descend"), nested = pattern.equals("nested");
-        Task task = new Task(depth, !again && count > 0, again);
+        boolean spawn = pattern.equals("spawn");
+        Task task = new Task(depth, !again && !spawn && count > 0, again);
+        if (spawn) return n -> Peer.timed(times -> spawn(task, count, times), n);
         if (count == 0) return n -> Peer.timed(times -> createAndFinish(task, times), n);
         if (nested) warmUp(true);
         long before = usedHeap();

@@ -57,7 +57,7 @@ type Cont struct {
 	// top frame gets if it was preempted.
 	valueKind  abi.Kind
 	expect     abi.Kind // the kind that its yield returns
-	registered bool     // it is in Runtime.parked
+	registered bool     // it is in a nursery or in Runtime.parked
 	valueBits  uint64
 
 	method *Method
@@ -185,6 +185,9 @@ func (k *Cont) appendArguments(args []guest.Value) []guest.Value {
 
 // finish lets go of all that a claimed continuation holds.
 func (k *Cont) finish() {
+	if k.frozen != nil {
+		k.frozen.recycle()
+	}
 	k.stack, k.frozen, k.rare, k.sp, k.valueKind = nil, nil, nil, origin, abi.Void
 	k.release(guest.Done)
 }

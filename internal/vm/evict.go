@@ -22,7 +22,7 @@ func (m *machine) vacate(s *stack) {
 		}
 		if k.stack == s {
 			if m.freeze(k); !k.registered {
-				m.rt.parked.register(k)
+				m.register(k)
 			}
 			s.cont = nil
 		}
@@ -44,7 +44,7 @@ func (t *Thread) Freeze(k *Cont) error {
 	return t.eachBorrowed(k, func(k *Cont, _ guest.Status) error {
 		if s := k.stack; s != nil {
 			t.freeze(k)
-			t.rt.parked.register(k)
+			t.register(k)
 			s.vacated.Store(true)
 		}
 		return nil

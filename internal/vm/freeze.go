@@ -2,6 +2,7 @@ package vm
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/jitkit/jitkit/internal/sys"
 )
@@ -38,6 +39,17 @@ type frozen struct {
 
 type topFrames [120]byte
 
+// spareFrozen has those of finished continuations. Many are resumed only once
+// after their first freeze, so that thaw takes everything.
+var spareFrozen = sync.Pool{New: func() any { return &frozen{eager: 1} }}
+
+func (f *frozen) recycle() {
+	if len(f.rest) <= eagerThaw {
+		f.split, f.barrier, f.eager = 0, 0, 1
+		spareFrozen.Put(f)
+	}
+}
+
 // view returns the frames of a parked continuation.
 func (k *Cont) view() view {
 	switch f := k.frozen; {
@@ -66,7 +78,7 @@ func (f *frozen) topOf(s *stack) *topFrames {
 // freeze moves the frames of k, which is claimed, from its stack to the heap.
 func (m *machine) freeze(k *Cont) {
 	if k.frozen == nil {
-		k.frozen = new(frozen)
+		k.frozen = spareFrozen.Get().(*frozen)
 	}
 	f, s, top := k.frozen, k.stack, int(k.sp)-recordBytes
 	if f.inTop = int(f.split)-top <= len(f.top); f.inTop {

@@ -132,8 +132,8 @@ func (t *Thread) Restore(images []Image, methods map[string]*Method) error {
 			}
 		}
 		for _, image := range slices.Backward(images) {
+			t.register(image.Cont)
 			image.Cont.release(image.Status)
-			t.rt.parked.register(image.Cont)
 		}
 		return nil
 	})

@@ -16,7 +16,8 @@ func (rt *Runtime) tidy() {
 	sys.RenewSignals()
 	var idlers []*machine
 	rt.mu.Lock()
-	for _, m := range rt.machines.all() {
+	machines := rt.machines.all()
+	for _, m := range machines {
 		if !atomic.CompareAndSwapUint32(&m.presence, detached, idle) && atomic.LoadUint32(&m.presence) == idle {
 			idlers = append(idlers, m)
 		}
@@ -25,6 +26,9 @@ func (rt *Runtime) tidy() {
 		rt.janitor.Reset(janitorPeriod)
 	}
 	rt.mu.Unlock()
+	for _, m := range machines {
+		m.emptyNursery()
+	}
 	if len(idlers) == 0 || !rt.world.TryLock() {
 		return
 	}

@@ -59,7 +59,7 @@ func (t *Thread) mount(k *Cont, status guest.Status, in Outcome, expect abi.Kind
 // may have seen it running meanwhile, and let go of it.
 func (m *machine) putBack(k *Cont, status guest.Status) {
 	if status == guest.Unstarted && k.method.takesRefs {
-		m.rt.parked.register(k)
+		m.register(k)
 	}
 	k.release(status)
 }

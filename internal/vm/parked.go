@@ -9,35 +9,84 @@ import (
 	"github.com/jitkit/jitkit/guest"
 )
 
-// parkedSet finds the continuations that are on no stack, without keeping them
-// from Go's collector. A weak pointer costs more than a continuation's whole
-// short life, so one is added only when it is first evicted.
+// Roots and sweeps must find every parked continuation, yet one that the embedder
+// drops must be collected. A weak pointer does both, but costs more than most
+// continuations' whole lives. So one is found by the cheapest way that it has not outlived:
+//
+//   - as its thread's fresh one, or as the one that is in place on a stack;
+//   - in a thread's nursery, until the janitor or a stop of the world comes by;
+//   - by a weak pointer, in the parkedSet.
+
+// These bound what a nursery keeps from Go's collector.
+const (
+	mostInNursery  = 16 << 10
+	mostFrameBytes = 16 << 10
+)
+
+// nursery has the continuations that a thread has registered lately.
+type nursery struct {
+	sync.Mutex
+	conts   []*Cont
+	pruneAt int
+}
+
+// parkedSet has the others that are registered.
 type parkedSet struct {
 	sync.Mutex
 	conts   []weak.Pointer[Cont]
 	pruneAt int
 }
 
-// register adds k, which is claimed.
-func (s *parkedSet) register(k *Cont) {
+// register makes sure that k, which is claimed, will be found off any stack.
+func (m *machine) register(k *Cont) {
 	if k.registered {
 		return
 	}
-	k.registered = true
-	p := weak.Make(k)
+	if k.registered = true; -k.sp > mostFrameBytes {
+		m.rt.parked.add(k)
+		return
+	}
+	n := &m.nursery
+	n.Lock()
+	if len(n.conts) >= n.pruneAt {
+		n.conts = slices.DeleteFunc(n.conts, (*Cont).done)
+		n.pruneAt = min(2*len(n.conts)+64, 2*mostInNursery)
+		if len(n.conts) >= mostInNursery {
+			m.rt.parked.add(n.conts...)
+			n.conts = nil
+		}
+	}
+	n.conts = append(n.conts, k)
+	n.Unlock()
+}
+
+func (k *Cont) done() bool { return k.Status() == guest.Done }
+
+// emptyNursery may be called by any goroutine.
+func (m *machine) emptyNursery() {
+	n := &m.nursery
+	n.Lock()
+	defer n.Unlock()
+	m.rt.parked.add(slices.DeleteFunc(n.conts, (*Cont).done)...)
+	n.conts, n.pruneAt = nil, 0
+}
+
+func (s *parkedSet) add(conts ...*Cont) {
 	s.Lock()
 	defer s.Unlock()
 	if len(s.conts) >= s.pruneAt {
 		s.prune(func(*Cont) {})
 	}
-	s.conts = append(s.conts, p)
+	for _, k := range conts {
+		s.conts = append(s.conts, weak.Make(k))
+	}
 }
 
 // prune drops those that are collected or finished, and calls f for the others.
 func (s *parkedSet) prune(f func(*Cont)) {
 	s.conts = slices.DeleteFunc(s.conts, func(p weak.Pointer[Cont]) bool {
 		k := p.Value()
-		if k == nil || k.Status() == guest.Done {
+		if k.done() { // as nil is
 			return true
 		}
 		f(k)
@@ -51,15 +100,15 @@ func (s *parkedSet) prune(f func(*Cont)) {
 
 // keepFresh makes k the thread's fresh continuation. The last one is registered if it has yet to start.
 func (m *machine) keepFresh(k *Cont) {
-	if old := m.fresh; old != nil && atomic.LoadUint32(&old.status) != uint32(guest.Done) {
-		m.rt.parked.registerUnstarted(old)
+	if old := m.fresh; old != nil && atomic.LoadUint32(&old.status)&^uint32(borrowed) == uint32(guest.Unstarted) {
+		m.registerUnstarted(old)
 	}
 	m.fresh = k
 }
 
-func (s *parkedSet) registerUnstarted(k *Cont) {
+func (m *machine) registerUnstarted(k *Cont) {
 	if status, err := k.claim(func(s guest.Status) bool { return s == guest.Unstarted }, whileBorrowed); err == nil {
-		s.register(k)
+		m.register(k)
 		k.release(status)
 	}
 }
@@ -75,6 +124,7 @@ func (w *World) eachParked(f func(*Cont)) {
 				f(k)
 			}
 		}
+		m.emptyNursery()
 	}
 	s := &w.rt.parked
 	s.Lock()

@@ -35,6 +35,7 @@ type machine struct {
 	// fresh is the last continuation made here with references among its arguments.
 	// It may not have started, and then nothing else knows of those roots.
 	fresh       *Cont
+	nursery     nursery
 	preempting  atomic.Pointer[Cont]
 	overflowing bool        // Config.OnOverflow is running
 	spares      []*contRare // for the next yield through a nested continuation
@@ -138,6 +139,7 @@ func (t *Thread) Close() error {
 	t.open, t.ready = false, false
 	t.evictAll()
 	t.keepFresh(nil)
+	t.emptyNursery()
 	t.rt.mu.Lock()
 	t.rt.forget(t.machine)
 	t.rt.mu.Unlock()
