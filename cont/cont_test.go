@@ -2,6 +2,7 @@ package cont_test
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"testing"
 	"time"
@@ -265,6 +266,21 @@ func TestDroppedContinuationLetsGoOfItsObjectsAndCode(t *testing.T) {
 		}
 		toy.Equal(t, "live objects", w.Collect(w.Thread), 0)
 	})
+}
+
+func TestEveryArgumentArrives(t *testing.T) {
+	names, body, args, want := "", "", []int32{}, int32(0)
+	for i := range int32(9) { // more than any target has registers for
+		names, body = fmt.Sprint(names, " a", i), fmt.Sprint(body, "x = mul x 10; x = add x a", i, "; ")
+		args, want = append(args, i+1), 10*want+i+1
+		eachTarget(t, "func main("+names+") int; y = call yield 0; "+body+"return x", cont.Options{}, func(t *testing.T, w *world) {
+			for range 2 { // the second finds its stack mapped
+				c := w.start(nil, "main", args...)
+				w.step(c, 0, 0, cont.Yielded)
+				w.step(c, 0, want, cont.Done)
+			}
+		})
+	}
 }
 
 // No collector or sweep comes by here, and the thread is never idle.

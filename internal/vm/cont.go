@@ -2,7 +2,6 @@ package vm
 
 import (
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/jitkit/jitkit/abi"
@@ -169,7 +168,11 @@ func (k *Cont) setArguments(args []guest.Value) {
 		k.setValue(args[0])
 	}
 	if len(args) > 1 {
-		k.needRare().args = slices.Clone(args[1:])
+		both := new(struct { // one allocation, for all but long lists
+			contRare
+			room [3]guest.Value
+		})
+		k.rare, both.args = &both.contRare, append(both.room[:0], args[1:]...)
 	}
 }
 
@@ -209,9 +212,9 @@ func (t *Thread) CloseCont(k *Cont) error {
 			return err
 		}
 		var owners []guest.Value
-		for c := new(cursor); k != nil; {
+		for c := &t.deopt.cursor; k != nil; {
 			var own []guest.Value
-			if k.rare == nil || k.rare.relock == nil {
+			if t.rt.config.Monitors != nil && (k.rare == nil || k.rare.relock == nil) {
 				for c.startParked(k); !c.done(); c.next() {
 					own = t.appendHeld(own, c)
 				}

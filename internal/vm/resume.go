@@ -44,11 +44,15 @@ func (t *Thread) BeginResume(k *Cont, v guest.Value) (run bool, err error) {
 	} else {
 		m := k.method
 		code := m.code.Load()
-		if k.rare != nil || code == nil {
+		if code == nil || m.callStub == 0 {
 			return t.beginClaimed(k, guest.Unstarted, Return(v))
 		}
 		if len(m.params) > 0 {
 			m.params[0].store(state, k.valueBits)
+		}
+		if k.rare != nil {
+			machine.placeArguments(m.params[1:], k.rare.args)
+			k.rare = nil
 		}
 		state.PC, state.Next, k.valueKind = code.entry, m.callStub, abi.Void
 		if s.cont == nil {
