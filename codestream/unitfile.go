@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"sync"
 
 	"github.com/jitkit/jitkit/internal/envelope"
 )
@@ -25,17 +26,21 @@ var (
 	ErrDamagedFile = envelope.ErrDamaged
 )
 
+// unitRecordBuffers spare a caller who writes one unit at a time from growing a buffer for each.
+var unitRecordBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // WriteUnits writes units as a unit file (.csu). Equal units give equal bytes.
 // A file is one record for each unit and nothing more, so further calls add to it.
 func WriteUnits(w io.Writer, units ...*Unit) error {
-	var record []byte
+	record := unitRecordBuffers.Get().(*[]byte)
+	defer unitRecordBuffers.Put(record)
 	for _, u := range units {
 		err := checkUnitFileFormat(u)
 		if err == nil {
-			record, err = unitRecord.Append(record[:0], func(w *envelope.Writer) { writeUnitBody(w, u) })
+			*record, err = unitRecord.Append((*record)[:0], func(w *envelope.Writer) { writeUnitBody(w, u) })
 		}
 		if err == nil {
-			_, err = w.Write(record)
+			_, err = w.Write(*record)
 		}
 		if err != nil {
 			return fmt.Errorf("writing unit %q: %w", u.Name, err)

@@ -8,61 +8,60 @@ import (
 	"github.com/jitkit/jitkit/internal/envelope"
 )
 
-// unitKeys ties each key of a record's map to a field of u, in the order of
+// unitKeys ties each key of a record's map to a unit's field, in the order of
 // writing. docs/unit-files.md gives the same table.
-func unitKeys(u *Unit) []unitKey {
-	return []unitKey{
-		scalarKey("name", &u.Name, textCodec),
-		listKey("params", &u.Signature.Params, kindCodec),
-		scalarKey("result", &u.Signature.Result, kindCodec),
-		scalarKey("target", &u.Format.Target, byteCodec[abi.Target]()),
-		scalarKey("dialect", &u.Format.Dialect, byteCodec[Dialect]()),
-		scalarKey("typeInfo", &u.Format.TypeInfo, boolCodec),
-		bytesKey("stream", &u.Stream),
-		bytesKey("text", &u.Text),
-		bytesKey("data", &u.Data),
-		listKey("methods", &u.Methods, methodCodec),
-		listKey("classes", &u.Classes, symbolCodec),
-		listKey("foreign", &u.Foreign, symbolCodec),
-		listKey("handles", &u.Handles, symbolCodec),
-		listKey("objects", &u.Objects, textCodec),
-		listKey("relocations", &u.Relocations, relocationCodec),
-		scalarKey("reasons", &u.Conventions.Reasons, byteCodec[Dialect]()),
-		scalarKey("extension", &u.Conventions.Extension, int32Codec),
-		scalarKey("oldExtension", &u.Conventions.OldExtension, boolCodec),
-		listKey("features", &u.Features, textCodec),
-	}
+var unitKeys = [...]unitKey{
+	scalarKey("name", func(u *Unit) *string { return &u.Name }, textCodec),
+	listKey("params", func(u *Unit) *[]abi.Kind { return &u.Signature.Params }, kindCodec),
+	scalarKey("result", func(u *Unit) *abi.Kind { return &u.Signature.Result }, kindCodec),
+	scalarKey("target", func(u *Unit) *abi.Target { return &u.Format.Target }, byteCodec[abi.Target]()),
+	scalarKey("dialect", func(u *Unit) *Dialect { return &u.Format.Dialect }, byteCodec[Dialect]()),
+	scalarKey("typeInfo", func(u *Unit) *bool { return &u.Format.TypeInfo }, boolCodec),
+	bytesKey("stream", func(u *Unit) *[]byte { return &u.Stream }),
+	bytesKey("text", func(u *Unit) *[]byte { return &u.Text }),
+	bytesKey("data", func(u *Unit) *[]byte { return &u.Data }),
+	listKey("methods", func(u *Unit) *[]MethodSymbol { return &u.Methods }, methodCodec),
+	listKey("classes", func(u *Unit) *[]Symbol { return &u.Classes }, symbolCodec),
+	listKey("foreign", func(u *Unit) *[]Symbol { return &u.Foreign }, symbolCodec),
+	listKey("handles", func(u *Unit) *[]Symbol { return &u.Handles }, symbolCodec),
+	listKey("objects", func(u *Unit) *[]string { return &u.Objects }, textCodec),
+	listKey("relocations", func(u *Unit) *[]Relocation { return &u.Relocations }, relocationCodec),
+	scalarKey("reasons", func(u *Unit) *Dialect { return &u.Conventions.Reasons }, byteCodec[Dialect]()),
+	scalarKey("extension", func(u *Unit) *int32 { return &u.Conventions.Extension }, int32Codec),
+	scalarKey("oldExtension", func(u *Unit) *bool { return &u.Conventions.OldExtension }, boolCodec),
+	listKey("features", func(u *Unit) *[]string { return &u.Features }, textCodec),
 }
 
 func writeUnitBody(w *envelope.Writer, u *Unit) {
-	keys := slices.DeleteFunc(unitKeys(u), func(k unitKey) bool { return k.empty })
+	all := unitKeys
+	keys := slices.DeleteFunc(all[:], func(k unitKey) bool { return k.empty(u) })
 	w.Map(len(keys))
 	for _, k := range keys {
 		w.Text(k.name)
-		k.write(w)
+		k.write(w, u)
 	}
 }
 
 func readUnitBody(r *envelope.Reader) *Unit {
 	u := new(Unit)
-	unread := unitKeys(u)
+	var seen [len(unitKeys)]bool
 	for name := range r.Keys() {
-		i := slices.IndexFunc(unread, func(k unitKey) bool { return k.name == name })
-		if i < 0 {
+		i := slices.IndexFunc(unitKeys[:], func(k unitKey) bool { return k.name == name })
+		if i < 0 || seen[i] {
 			r.Fail("the key %.40q is unknown or repeated", name)
 			break
 		}
-		unread[i].read(r)
-		unread = slices.Delete(unread, i, i+1)
+		seen[i] = true
+		unitKeys[i].read(r, u)
 	}
 	return u
 }
 
 type unitKey struct {
 	name  string
-	empty bool // and so left out
-	write func(*envelope.Writer)
-	read  func(*envelope.Reader)
+	empty func(*Unit) bool // and so left out
+	write func(*envelope.Writer, *Unit)
+	read  func(*envelope.Reader, *Unit)
 }
 
 // fileCodec is the file form of one type.
@@ -71,24 +70,27 @@ type fileCodec[T any] struct {
 	read  func(*envelope.Reader) T
 }
 
-func (c fileCodec[T]) key(name string, field *T, empty bool) unitKey {
-	return unitKey{name, empty,
-		func(w *envelope.Writer) { c.write(w, *field) },
-		func(r *envelope.Reader) { *field = c.read(r) }}
+func (c fileCodec[T]) key(name string, field func(*Unit) *T, empty func(T) bool) unitKey {
+	return unitKey{name,
+		func(u *Unit) bool { return empty(*field(u)) },
+		func(w *envelope.Writer, u *Unit) { c.write(w, *field(u)) },
+		func(r *envelope.Reader, u *Unit) { *field(u) = c.read(r) }}
 }
 
-func scalarKey[T comparable](name string, field *T, c fileCodec[T]) unitKey {
+func scalarKey[T comparable](name string, field func(*Unit) *T, c fileCodec[T]) unitKey {
 	var zero T
-	return c.key(name, field, *field == zero)
+	return c.key(name, field, func(v T) bool { return v == zero })
 }
 
-func listKey[T any](name string, field *[]T, item fileCodec[T]) unitKey {
-	return listCodec(item).key(name, field, len(*field) == 0)
+func listKey[T any](name string, field func(*Unit) *[]T, item fileCodec[T]) unitKey {
+	return listCodec(item).key(name, field, hasNone)
 }
 
-func bytesKey(name string, field *[]byte) unitKey {
-	return fileCodec[[]byte]{(*envelope.Writer).Bytes, (*envelope.Reader).Bytes}.key(name, field, len(*field) == 0)
+func bytesKey(name string, field func(*Unit) *[]byte) unitKey {
+	return fileCodec[[]byte]{(*envelope.Writer).Bytes, (*envelope.Reader).Bytes}.key(name, field, hasNone)
 }
+
+func hasNone[T any](items []T) bool { return len(items) == 0 }
 
 func listCodec[T any](item fileCodec[T]) fileCodec[[]T] {
 	return fileCodec[[]T]{
