@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -69,7 +70,9 @@ func (l *lines) text(line []byte) []byte { return line[min(l.indent, len(line)):
 
 // intrusion matches the start of a line of -XX:+PrintCompilation (perhaps an uptime; id,
 // flags, tier, method) or of -Xlog.
-var intrusion = regexp.MustCompile(`(?:(\d{1,16}) +)?(\d{1,16}) [ %s!bnSBN]{5} (?:[\d-] )? +\S+::|\[\d+[.,]\d+[sS]\]\[`)
+var intrusion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:(\d{1,16}) +)?(\d{1,16}) [ %s!bnSBN]{5} (?:[\d-] )? +\S+::|\[\d+[.,]\d+[sS]\]\[`)
+})
 
 // mend takes out of line what another thread printed in the middle of it, and
 // adds the rest from the lines that follow. A dump is printed a byte at a time,
@@ -102,7 +105,7 @@ func (l *lines) cutIntrusion(line []byte) (own []byte, found bool) {
 		l.padded = true
 		return nil, true
 	}
-	match := intrusion.FindSubmatchIndex(line)
+	match := intrusion().FindSubmatchIndex(line)
 	if match == nil {
 		return line, false
 	}
