@@ -28,7 +28,8 @@ func (in input) encode(l *lab) figure {
 	var w codestream.Writer
 	defer w.Release()
 	entries := in.read25(l)
-	write := func(e *corpus.Entry) { check(w.Write(e.Code, e.Unit.Format)) }
+	format := entries[0].Unit.Format // of all: the peer does not load one for each unit either
+	write := func(e *corpus.Entry) { check(w.Write(e.Code, format)) }
 	for _, e := range entries {
 		write(e)
 		expectStream(e, w.AppendTo(nil))

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/jitkit/jitkit/internal/sys"
 )
 
 // EncodeError says why a [Code] has no stream.
@@ -31,7 +33,7 @@ func Encode(c *Code, format Format) ([]byte, error) {
 		return nil, err
 	}
 	if format.plain() {
-		return e.plain, nil
+		return slices.Clone(e.plain), nil // without the room for a block
 	}
 	return reframe(e.plain, format)
 }
@@ -80,6 +82,8 @@ func (e *encoder) encode(c *Code, format Format) (err error) {
 	if e.grammar, err = format.grammar(); err != nil {
 		return err
 	}
+	sys.Prefetch(c.Sites)
+	sys.Prefetch(c.Methods)
 	e.err, e.overflow, e.stubs = nil, overflow{}, stubCounts{}
 	if e.plain = e.code(e.plain[:0], c); e.failed() {
 		return e.error()
@@ -271,33 +275,47 @@ func (e *encoder) sites(b []byte, c *Code) []byte {
 }
 
 func (e *encoder) site(b []byte, s *Site, dataSize int32) []byte {
-	b = appendS4(b, s.PC)
+	b, room := withBlock(b)
+	w, at, number := room.window(0), len(b), &e.grammar.number
+	w.setS4(0, s.PC)
 	switch s.Kind {
 	case SiteMark:
 		e.stubs.add(s.Mark)
-		return append(b, e.grammar.number[tagSiteMark], byte(s.Mark))
+		w[4], w[5] = number[tagSiteMark], byte(s.Mark)
+		return b[:at+6]
 	case SiteCall:
-		return e.info(appendBool(le.AppendUint64(e.tag(b, tagSiteCall), s.Target), s.Direct), s.Debug)
+		w.setU8(5, s.Target)
+		w[4], w[13] = number[tagSiteCall], bitIf(s.Direct, 1)
+		return e.info(b[:at+14], s.Debug)
 	case SiteForeignCall:
-		if s.Debug == nil {
-			return le.AppendUint64(e.tag(b, tagSiteForeignCallNoDebugInfo), s.Target)
+		if w.setU8(5, s.Target); s.Debug == nil {
+			w[4] = number[tagSiteForeignCallNoDebugInfo]
+			return b[:at+13]
 		}
-		return e.info(le.AppendUint64(e.tag(b, tagSiteForeignCall), s.Target), s.Debug)
+		w[4] = number[tagSiteForeignCall]
+		return e.info(b[:at+13], s.Debug)
 	case SiteSafepoint:
-		return e.info(e.tag(b, tagSiteSafepoint), s.Debug)
+		w[4] = number[tagSiteSafepoint]
+		return e.info(b[:at+5], s.Debug)
 	case SiteInfopoint:
-		return e.positions(e.tag(b, tagSiteInfopoint), s.Debug)
+		w[4] = number[tagSiteInfopoint]
+		return e.positions(b[:at+5], s.Debug)
 	case SiteImplicitException:
-		return e.info(e.tag(b, tagSiteImplicitException), s.Debug)
+		w[4] = number[tagSiteImplicitException]
+		return e.info(b[:at+5], s.Debug)
 	case SiteImplicitDispatch:
-		return appendS4(e.info(e.tag(b, tagSiteImplicitExceptionDispatch), s.Debug), s.Handler)
+		w[4] = number[tagSiteImplicitExceptionDispatch]
+		return appendS4(e.info(b[:at+5], s.Debug), s.Handler)
 	case SiteDataPatch:
 		if s.Ref.outside(dataSize) {
 			e.refuse(b, "data offset %d is outside the data section's %d bytes", int64(s.Ref.Bits), dataSize)
 		}
-		return e.ref(e.tag(b, tagSiteDataPatch), s.Ref)
+		w[4] = number[tagSiteDataPatch]
+		return e.ref(b[:at+5], s.Ref)
 	case SiteExceptionHandler:
-		return appendS4(e.tag(b, tagSiteExceptionHandler), s.Handler)
+		w[4] = number[tagSiteExceptionHandler]
+		w.setS4(5, s.Handler)
+		return b[:at+9]
 	}
 	e.refuse(b, "unknown kind of site %d", s.Kind)
 	return b

@@ -1,10 +1,9 @@
 package codestream
 
 import (
-	"slices"
-
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/debuginfo"
+	"github.com/jitkit/jitkit/internal/sys"
 )
 
 func (e *encoder) positions(b []byte, info *debuginfo.Info) []byte {
@@ -15,6 +14,8 @@ func (e *encoder) positions(b []byte, info *debuginfo.Info) []byte {
 	if len(info.Frames) == 0 {
 		return append(b, 0)
 	}
+	sys.PrefetchBeyond(info)
+	sys.PrefetchBeyond(&info.Frames[0])
 	b = e.u2(append(b, hasFrames), len(info.Frames), "the number of frames")
 	for i := range info.Frames {
 		b = appendS4(le.AppendUint64(b, info.Frames[i].Method), info.Frames[i].BCI)
@@ -27,10 +28,14 @@ func (e *encoder) info(b []byte, info *debuginfo.Info) []byte {
 		e.refuse(b, "the site needs debug info")
 		return b
 	}
+	sys.PrefetchBeyond(info)
 	b = append(b, hasOopMap|bitIf(info.CalleeSave != nil, hasCalleeSave)|bitIf(len(info.Frames) > 0, hasFrames))
 	b = e.u2(b, info.MaxRegisterSize, "MaxRegisterSize")
 	b = e.u2(b, len(info.Oops), "the number of oops")
-	b = e.oops(b, info.Oops)
+	if len(info.Oops) > 0 {
+		sys.PrefetchBeyond(&info.Oops[0])
+		b = e.oops(b, info.Oops)
+	}
 	if info.CalleeSave != nil {
 		b = e.u2(b, len(info.CalleeSave), "the number of saved registers")
 		for _, saved := range info.CalleeSave {
@@ -45,6 +50,7 @@ func (e *encoder) info(b []byte, info *debuginfo.Info) []byte {
 		b = e.slots(b, info.Objects[i].Values, false)
 	}
 	if len(info.Frames) > 0 {
+		sys.PrefetchBeyond(&info.Frames[0])
 		b = e.u2(b, len(info.Frames), "the number of frames")
 		for i := range info.Frames {
 			b = e.frame(b, &info.Frames[i])
@@ -53,15 +59,27 @@ func (e *encoder) info(b []byte, info *debuginfo.Info) []byte {
 	return b
 }
 
+// oops writes them at once if it can, and otherwise by halves.
 func (e *encoder) oops(b []byte, oops []debuginfo.Oop) []byte {
-	for i := range oops {
-		if oop := &oops[i]; simple(oop) {
-			b = le.AppendUint64(b, packOop(oop))[:len(b)+oopSize]
-		} else {
-			b = e.oop(b, oop)
-		}
+	b, room := withBlock(b)
+	if len(oops) <= blockReach/oopSize && packSimpleOops(room, oops) {
+		return b[:len(b)+oopSize*len(oops)]
 	}
-	return b
+	if half := len(oops) / 2; half > 0 {
+		return e.oops(e.oops(b, oops[:half]), oops[half:])
+	}
+	return e.oop(b, &oops[0])
+}
+
+// packSimpleOops writes oops, for which there must be room, and reports whether all were simple.
+func packSimpleOops(room *block, oops []debuginfo.Oop) bool {
+	for i := range oops {
+		if !simple(&oops[i]) {
+			return false
+		}
+		room.window(uint8(i*oopSize)).setU8(0, packOop(&oops[i]))
+	}
+	return true
 }
 
 func (e *encoder) oop(b []byte, oop *debuginfo.Oop) []byte {
@@ -90,9 +108,13 @@ func (e *encoder) register(b []byte, r abi.Register) []byte {
 }
 
 func (e *encoder) frame(b []byte, f *debuginfo.Frame) []byte {
-	flags := bitIf(len(f.Locals) > 0, hasLocals) | bitIf(len(f.Stack) > 0, hasStack) | bitIf(len(f.Locks) > 0, hasLocks) |
+	b, room := withBlock(b)
+	w := room.window(0)
+	w.setU8(0, f.Method)
+	w.setS4(8, f.BCI)
+	w[12] = bitIf(len(f.Locals) > 0, hasLocals) | bitIf(len(f.Stack) > 0, hasStack) | bitIf(len(f.Locks) > 0, hasLocks) |
 		bitIf(f.DuringCall, duringCall) | bitIf(f.Rethrow, rethrow)
-	b = append(appendS4(le.AppendUint64(b, f.Method), f.BCI), flags)
+	b = b[:len(b)+13]
 	if len(f.Locals) > 0 {
 		b = e.slots(b, f.Locals, true)
 	}
@@ -110,23 +132,33 @@ func (e *encoder) frame(b []byte, f *debuginfo.Frame) []byte {
 }
 
 func (e *encoder) slots(b []byte, values []debuginfo.Value, needFillers bool) []byte {
-	b = e.u2(b, len(values), "the number of values")
-	var kinds kindSet
-	for rest := values; ; rest = rest[1:] {
-		b = slices.Grow(b, maxSlotSize*len(rest))
-		done, end, seen := e.grammar.packSlots(b, len(b), rest)
-		if b, kinds = b[:end], kinds|seen; done == len(rest) {
-			break
-		}
-		rest = rest[done:]
-		b, kinds = e.slot(b, rest[0], 0), kinds|1<<rest[0].Kind
+	if len(values) > 0 {
+		sys.PrefetchBeyond(&values[0])
 	}
+	b, kinds := e.slotRun(e.u2(b, len(values), "the number of values"), values)
 	if kinds&twoSlotKinds != 0 && needFillers {
 		if i := missingFiller(values); i >= 0 {
 			e.refuse(b, "no filler follows the %v in slot %d", values[i].Kind, i)
 		}
 	}
 	return b
+}
+
+// slotRun writes values at once if it can, and otherwise by halves. It returns their kinds.
+func (e *encoder) slotRun(b []byte, values []debuginfo.Value) ([]byte, kindSet) {
+	b, room := withBlock(b)
+	if len(values) <= blockReach/maxPackedSlot {
+		if size, kinds, ok := e.grammar.packSlots(room, values); ok {
+			return b[:len(b)+int(size)], kinds
+		}
+	}
+	half := len(values) / 2
+	if half == 0 {
+		return e.slot(b, values[0], 0), 1 << values[0].Kind
+	}
+	b, first := e.slotRun(b, values[:half])
+	b, second := e.slotRun(b, values[half:])
+	return b, first | second
 }
 
 // object writes a Value with no basicType: it is an object, whatever its Kind.

@@ -15,7 +15,7 @@ func simple(oop *debuginfo.Oop) bool {
 }
 
 func packOop(oop *debuginfo.Oop) uint64 {
-	return uint64(bitIf(oop.Derived, 1)) | uint64(oop.Size)<<8 | uint64(oop.At.Register)<<24 | uint64(oop.At.Offset)<<40
+	return uint64(oop.Size)<<8 | uint64(oop.At.Register)<<24 | uint64(oop.At.Offset)<<40
 }
 
 func unpackOop(oop *debuginfo.Oop, word uint64) {

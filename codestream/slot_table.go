@@ -11,7 +11,7 @@ import (
 // slotTables convert nearly all slots with no branch on their tags. They hold
 // what packSlot and unpackSlot do, and leave the other slots to them.
 type slotTables struct {
-	packings   [256][2]slotPacking    // by the key's index, and by whether Bits is not 0
+	packings   [256 * 2]slotPacking   // by packingIndex
 	unpackings [16 * 32]slotUnpacking // by hashSlotHead
 	// sizes is by tag number. It is apart because each slot waits for the last one's.
 	sizes [256]uint8
@@ -19,13 +19,15 @@ type slotTables struct {
 
 // A slotPacking writes the values of its key whose Bits+bias is at most mask.
 type slotPacking struct {
+	word       uint64 // the slot if Bits were 0
 	bias, mask uint64
 	key        valuekey.Key
-	flag       uint32 // the rest of the payload
-	head       uint16
 	kind       kindSet
 	size       uint8
 }
+
+// maxPackedSlot is the size of the longest slot that has a slotPacking.
+const maxPackedSlot = 6
 
 // A slotUnpacking reads the slots whose first word has the bits of pattern where
 // those of mask are set.
@@ -35,6 +37,11 @@ type slotUnpacking struct {
 	addFrameSize  uint64          // a mask of the word
 	mask, pattern uint64
 	kind          kindSet
+}
+
+// packingIndex sets 0 apart, since a constant 0 has a tag of its own.
+func packingIndex(key valuekey.Key, bits int64) uint {
+	return uint(key.Index())*2 + uint(bitIf(bits != 0, 1))
 }
 
 // hashSlotHead has no collisions among valid basicTypes and value tags.
@@ -75,36 +82,29 @@ func (g *grammar) tabulate(t tag, kind abi.Kind) {
 	v := u.value
 	for _, v.AddFrameSize = range []bool{false, u.addFrameSize != 0} {
 		for v.Bits = range 2 {
-			if w = (window{}); g.packSlot(&w, v) == size && w[1] == g.number[t] { // the narrowest tag
-				key := valuekey.Of(&v)
-				g.packings[key.Index()][v.Bits] = slotPacking{u.sign, u.bits, key, uint32(w.u8(2) &^ u.bits), le.Uint16(w[:]), u.kind, uint8(size)}
+			if w = (window{}); size <= maxPackedSlot && g.packSlot(&w, v) == size && w[1] == g.number[t] { // the narrowest tag
+				key := valuekey.Of(v)
+				g.packings[packingIndex(key, v.Bits)] = slotPacking{w.u8(0) &^ (u.bits << 16), u.sign, u.bits, key, u.kind, uint8(size)}
 			}
 		}
 	}
 }
 
-const maxSlotSize = 10
-
-// packSlots writes values from plain[at] on, up to the first that its table does not have.
-// Each needs room for maxSlotSize bytes. It returns how many it wrote, where they end, and their kinds.
-func (t *slotTables) packSlots(plain []byte, at int, values []debuginfo.Value) (done, end int, kinds kindSet) {
-	for i := range values {
-		v := &values[i]
-		key, bits := valuekey.Of(v), uint64(v.Bits)
-		p := &t.packings[key.Index()][(bits|-bits)>>63]
-		if p.key != key || bits+p.bias > p.mask {
-			return i, at, kinds
+// packSlots writes values, for which there must be room, if its table has them all.
+func (t *slotTables) packSlots(room *block, values []debuginfo.Value) (size uint8, kinds kindSet, ok bool) {
+	for _, v := range valuekey.View(values) {
+		p := &t.packings[packingIndex(v.Key, v.Bits)]
+		if p.key != v.Key || uint64(v.Bits)+p.bias > p.mask {
+			return 0, 0, false
 		}
-		slot := (*[maxSlotSize]byte)(plain[at : at+maxSlotSize : at+maxSlotSize])
-		le.PutUint16(slot[:], p.head)
-		le.PutUint64(slot[2:], bits&p.mask|uint64(p.flag))
-		kinds |= p.kind
-		at += int(p.size)
+		room.window(size).setU8(0, p.word|uint64(v.Bits)&p.mask<<16)
+		size, kinds = size+p.size, kinds|p.kind
 	}
-	return len(values), at, kinds
+	return size, kinds, true
 }
 
-// unpackSlots is the inverse of packSlots. It stops at a slot that starts at or after plainEnd.
+// unpackSlots reads values from plain[at] on, up to the first that its table does not have or
+// that starts at plainEnd or later. It returns how many it read, where they end, and their kinds.
 func (t *slotTables) unpackSlots(values []debuginfo.Value, plain []byte, at, plainEnd int) (done, end int, kinds kindSet) {
 	for i := range values {
 		if at >= plainEnd {

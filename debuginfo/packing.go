@@ -103,7 +103,7 @@ var shortPackings = func() (all [256]shortPacking) {
 				if onlyObjects := p.shape != Word || p.form >= Null; !kind.Valid() || onlyObjects && kind != abi.Object {
 					continue // the index may be another key's
 				}
-				key := valuekey.Of(&v)
+				key := valuekey.Of(v)
 				all[key.Index()] = shortPacking{
 					key: key, tooLong: ^(0x7F * int16(p.size) << p.rotation), bias: p.bias, frameSize: -int8(flagIf(add, 1)),
 					head: uint16(place)<<4 | uint16(kind), scale: 256 >> p.rotation, size: 1 + uint32(p.size),

@@ -145,12 +145,10 @@ func (b *Builder) values(data []byte, values []Value) []byte {
 // on a value's form, up to the first value that needs more than two bytes.
 func packShortValues(data []byte, at int, values []Value, frameSize int64) (done, end int) {
 	table := &shortPackings
-	for i := range values {
-		v := &values[i]
-		key := valuekey.Of(v)
-		p := &table[key.Index()]
+	for i, v := range valuekey.View(values) {
+		p := &table[v.Key.Index()]
 		n := v.Bits + int64(p.bias) + frameSize&int64(p.frameSize)
-		if p.key != key || n&int64(p.tooLong) != 0 {
+		if p.key != v.Key || n&int64(p.tooLong) != 0 {
 			return i, at
 		}
 		binary.LittleEndian.PutUint16(data[at:at+2:at+2], p.head|uint16(n)*p.scale)

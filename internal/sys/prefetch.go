@@ -11,6 +11,11 @@ func Prefetch[T any](s []T) {
 	prefetch(uintptr(unsafe.Pointer(unsafe.SliceData(s))), min(uintptr(len(s))*unsafe.Sizeof(element), mostPrefetched))
 }
 
+// PrefetchBeyond prefetches a few lines some way past *p, where Go's allocator has
+// mostly put the things of its size that were made next. A walk over many small
+// things follows more such runs at once than the CPU does by itself.
+func PrefetchBeyond[T any](p *T) { prefetchBeyond(uintptr(unsafe.Pointer(p))) }
+
 // A Hint names memory to prefetch later, and does not keep it alive: one cache line,
 // a run of three, and perhaps some more bytes. Any goroutine may set or follow it at
 // any time, since a stale or torn one does no harm.

@@ -7,6 +7,15 @@ TEXT ·prefetch(SB), NOSPLIT, $0-16
 	MOVQ size+8(FP), BX
 	JMP  lines<>(SB)
 
+// func prefetchBeyond(address uintptr)
+TEXT ·prefetchBeyond(SB), NOSPLIT, $0-8
+	MOVQ       address+0(FP), AX
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+	RET
+
 // func follow(h *Hint)
 TEXT ·follow(SB), NOSPLIT, $0-8
 	MOVQ       h+0(FP), CX

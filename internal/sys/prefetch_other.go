@@ -3,5 +3,6 @@
 package sys
 
 // These do nothing where their gain has not been measured.
-func prefetch(_, _ uintptr) {}
-func follow(*Hint)          {}
+func prefetch(_, _ uintptr)  {}
+func prefetchBeyond(uintptr) {}
+func follow(*Hint)           {}

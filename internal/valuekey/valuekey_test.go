@@ -26,9 +26,9 @@ func TestKeysAndIndexesDiffer(t *testing.T) {
 		for v.Form = range debuginfo.Handle + 1 {
 			for v.Shape = range debuginfo.Vector + 1 {
 				for _, v.AddFrameSize = range []bool{false, true} {
-					key, otherBits := valuekey.Of(&v), v
-					if otherBits.Bits = -1; valuekey.Of(&otherBits) != key {
-						t.Fatalf("the key of %q depends on its Bits", v)
+					key, otherBits := valuekey.Of(v), v
+					if otherBits.Bits = -1; valuekey.View([]debuginfo.Value{v, otherBits})[1] != (valuekey.Keyed{Key: key, Bits: -1}) {
+						t.Fatalf("%q is not laid out as a Keyed", otherBits)
 					}
 					if other, taken := byKey[key]; taken {
 						t.Errorf("%#v has the key of %#v", v, other)

@@ -162,10 +162,8 @@ func (v *Verifier) checkLock(lock *debuginfo.Lock, scope, i int) {
 }
 
 func (v *Verifier) checkValues(values []debuginfo.Value, owner string, n int, item string) {
-	for i := range values {
-		value := &values[i]
-		key := valuekey.Of(value)
-		if known := &v.classes[key.Index()]; known.key != key || !v.ranges[known.class%numValueClasses].has(value.Bits) {
+	for _, value := range valuekey.View(values) {
+		if known := &v.classes[value.Key.Index()]; known.key != value.Key || !v.ranges[known.class%numValueClasses].has(value.Bits) {
 			v.checkEachValue(values, owner, n, item)
 			return
 		}
@@ -175,7 +173,7 @@ func (v *Verifier) checkValues(values []debuginfo.Value, owner string, n int, it
 // checkEachValue is checkValues for a list with a value that is odd, or the first of its key.
 func (v *Verifier) checkEachValue(values []debuginfo.Value, owner string, n int, item string) {
 	for i, value := range values {
-		key := valuekey.Of(&value)
+		key := valuekey.Of(value)
 		v.classes[key.Index()] = keyClass{key, classOf(value)}
 		if !v.allows(value) && !v.full() {
 			v.refuseValue(value, fmt.Sprintf("%s %d, %s %d", owner, n, item, i))
