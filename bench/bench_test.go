@@ -50,8 +50,8 @@ func TestSidesTakeTurnsAndKeepTheirBest(t *testing.T) {
 		}
 	}
 	l := &lab{budget: time.Second}
-	r := l.compare(benchCase{ours: giving("a", 9, 2, 7, 5), theirs: giving("b", 6, 8, 9, 7), must: 3})
-	if order != "abababab" || r.ratio() != 3 || !r.met() {
+	r := l.compare(benchCase{ours: giving("a", 9, 2, 7, 5, 3, 4, 8, 6), theirs: giving("b", 7, 8, 9, 7, 8, 9, 6, 7), must: 3})
+	if order != strings.Repeat("ab", rounds) || r.ratio() != 3 || !r.met() {
 		t.Errorf("the order is %s, the ratio %v, and met %v", order, r.ratio(), r.met())
 	}
 	if r.allocFree = true; r.met() {

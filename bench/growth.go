@@ -158,7 +158,7 @@ func resumeShuffled(count int) side {
 // work with that when one does it. loops returns a loop for each, in one runtime.
 func doubled(name string, loops func(l *lab, goroutines int) []func(n int)) benchCase {
 	// Each turn is long, so that starting the goroutines is small beside it.
-	const turn = 200_000
+	const turn = 1_000_000
 	among := func(goroutines int) side {
 		return func(l *lab) figure {
 			all, turn := loops(l, goroutines), l.scaled(turn)

@@ -27,7 +27,7 @@ func run() int {
 	l := &lab{}
 	defaultCorpus, _ := corpus.Dir() // the cases that need one say that it is missing
 	flag.StringVar(&l.corpusDir, "corpus", defaultCorpus, "take Graal's code for JDK methods from `DIR`")
-	flag.DurationVar(&l.budget, "time", 500*time.Millisecond, "time to sample each side of a case")
+	flag.DurationVar(&l.budget, "time", time.Second, "time to sample each side of a case")
 	flag.BoolVar(&l.oursOnly, "ours", false, "run no peer")
 	asJSON := flag.Bool("json", false, "print one JSON line a case")
 	asMarkdown := flag.Bool("markdown", false, "print the table in Markdown")

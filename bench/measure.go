@@ -12,7 +12,8 @@ const (
 	// batches are not interrupted on a busy machine.
 	usualBatch = time.Millisecond
 	minSamples = 3
-	rounds     = 4
+	// A shared machine changes speed every second or so. With fewer rounds, one side may never see it at its best.
+	rounds = 8
 )
 
 // figure is the cost of one operation, in nanoseconds or bytes.
