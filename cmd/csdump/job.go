@@ -24,9 +24,10 @@ type job struct {
 	stderr   io.Writer
 	progress *progress
 
-	sink *sink
-	out  *bufio.Writer // onto sink
-	look listing.Options
+	sink  *sink
+	out   *bufio.Writer // onto sink
+	look  listing.Options
+	queue queue // onto out
 
 	shown, selected int // units
 	status          int
@@ -42,6 +43,7 @@ func newJob(o *options, stdin io.Reader, stderr io.Writer) *job {
 func (j *job) run(stdout io.Writer) int {
 	j.sink = &sink{w: stdout, path: j.output, progress: j.progress}
 	j.out = bufio.NewWriterSize(j.sink, 64<<10)
+	j.queue = queue{out: j.out, sink: j.sink}
 	j.look = listing.Options{Color: j.output == "" && wantsColor(isTerminal(stdout)), Bytes: j.bytes, Stable: j.stable}
 	if j.color != nil {
 		j.look.Color = *j.color
@@ -70,11 +72,12 @@ func (j *job) print(style listing.Style, format string, args ...any) {
 	fmt.Fprintln(j.out, j.look.Paint(style, fmt.Sprintf(format, args...)))
 }
 
-// separate puts a blank line between units.
-func (j *job) separate() {
+// separator returns what goes before the next unit: a blank line, except at first.
+func (j *job) separator() string {
 	if j.shown++; j.shown > 1 {
-		j.print(listing.Plain, "")
+		return "\n"
 	}
+	return ""
 }
 
 // A unit is an item with the name of its file.
@@ -128,7 +131,12 @@ func (j *job) readFile(name string, yield func(unit) bool) (more bool) {
 		defer file.Close()
 		in = file
 	}
-	for item := range source.Read(j.progress.watch(in), j.input) {
+	defer j.queue.finish()
+	watched := j.progress.watch(in)
+	if _, regular := regularSize(in); !regular {
+		watched = promptReader{watched, &j.queue}
+	}
+	for item := range source.Read(watched, j.input) {
 		u := unit{item, name}
 		wanted := u.Unit != nil && j.selects(u.Name())
 		if wanted {
@@ -138,10 +146,13 @@ func (j *job) readFile(name string, yield func(unit) bool) (more bool) {
 		}
 		// A fault that cost a unit its name may be in a wanted one.
 		if u.Err != nil && (wanted || u.Name() == "") {
+			if !j.queue.finish() {
+				return false
+			}
 			j.complain("%s: %s", u.place(), listing.Fault(u.Unit, withoutPath(u.Err)))
 		}
 	}
-	return true
+	return j.queue.finish()
 }
 
 func (j *job) selects(name string) bool {

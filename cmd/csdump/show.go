@@ -2,7 +2,8 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
+	"fmt"
+	"io"
 
 	"github.com/jitkit/jitkit/codestream"
 	"github.com/jitkit/jitkit/internal/dumptext"
@@ -15,17 +16,21 @@ func (j *job) list() {
 			j.hexOf(u)
 			continue
 		}
-		j.separate()
-		listing.List(j.out, u.Unit, u.Code, j.look)
-		j.showRefusal(u)
+		j.show(u, func(w io.Writer, u unit) { listing.List(w, u.Unit, u.Code, j.look) })
 	}
 }
 
-func (j *job) showRefusal(u unit) {
-	if refusal := u.refusal(); refusal != "" {
-		j.print(listing.Plain, "")
-		j.print(listing.Bad, "  %s", refusal)
-	}
+// show queues the text that write gives for u, followed by HotSpot's refusal.
+func (j *job) show(u unit, write func(io.Writer, unit)) {
+	separator := j.separator()
+	j.queue.add(u, func(w io.Writer, u unit) func() {
+		fmt.Fprint(w, separator)
+		write(w, u)
+		if refusal := u.refusal(); refusal != "" {
+			fmt.Fprintf(w, "\n%s\n", j.look.Paint(listing.Bad, "  "+refusal))
+		}
+		return nil
+	})
 }
 
 func (j *job) hex() {
@@ -38,13 +43,13 @@ func (j *job) hexOf(u unit) {
 	if len(u.Unit.Stream) == 0 && u.refusal() == "" {
 		return
 	}
-	j.separate()
-	if u.Dump != nil {
-		listing.Hex(j.out, u.Unit, u.Code, u.Dump.Chunks, u.Dump.Refusal, j.look)
-	} else {
-		listing.Hex(j.out, u.Unit, u.Code, chunksOf(u), nil, j.look)
-	}
-	j.showRefusal(u)
+	j.show(u, func(w io.Writer, u unit) {
+		if u.Dump != nil {
+			listing.Hex(w, u.Unit, u.Code, u.Dump.Chunks, u.Dump.Refusal, j.look)
+		} else {
+			listing.Hex(w, u.Unit, u.Code, chunksOf(u), nil, j.look)
+		}
+	})
 }
 
 // chunksOf returns the chunks into which HotSpot would split u's stream, if it could have written it.
@@ -71,8 +76,7 @@ func (j *job) frame() {
 		}
 		picture.Reset()
 		if lastPlace, lastErr = u.place(), listing.Frame(&picture, u.Unit, u.Code, j.pc, j.look); lastErr == nil {
-			j.separate()
-			_, _ = picture.WriteTo(j.out) // the sink keeps the error
+			fmt.Fprint(j.out, j.separator(), &picture)
 		}
 	}
 	if j.shown == 0 && j.selected > 1 {
@@ -83,24 +87,23 @@ func (j *job) frame() {
 }
 
 func (j *job) json() {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
 	for u := range j.units(j.files...) {
-		if u.Code == nil {
-			continue
+		if u.Code != nil {
+			j.queue.add(u, writeJSON)
 		}
-		line := listing.JSON(u.Unit, u.Code)
-		if u.Dump != nil {
-			for _, chunk := range u.Dump.Chunks {
-				line.ChunkSizes = append(line.ChunkSizes, chunk.Size)
-			}
-		}
-		if line.Refusal = u.refusal(); u.Err != nil {
-			line.Error = listing.Fault(u.Unit, u.Err)
-		}
-		text.Reset()
-		_ = encoder.Encode(line) // it has only strings and numbers
-		_, _ = j.out.WriteString(listing.EscapeJSON(text.String()))
 	}
+}
+
+func writeJSON(w io.Writer, u unit) func() {
+	line := listing.JSON(u.Unit, u.Code)
+	if u.Dump != nil {
+		for _, chunk := range u.Dump.Chunks {
+			line.ChunkSizes = append(line.ChunkSizes, chunk.Size)
+		}
+	}
+	if line.Refusal = u.refusal(); u.Err != nil {
+		line.Error = listing.Fault(u.Unit, u.Err)
+	}
+	line.Write(w)
+	return nil
 }

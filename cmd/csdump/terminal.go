@@ -95,13 +95,18 @@ func (p *progress) watch(r io.Reader) io.Reader {
 	if p.terminal == nil {
 		return r
 	}
-	w := &watchedReader{r: r, progress: p}
+	size, _ := regularSize(r)
+	return &watchedReader{r: r, progress: p, size: size}
+}
+
+// regularSize returns r's size, if it is a regular file.
+func regularSize(r io.Reader) (size int64, regular bool) {
 	if file, ok := r.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			w.size = info.Size()
+			return info.Size(), true
 		}
 	}
-	return w
+	return 0, false
 }
 
 type watchedReader struct {

@@ -1,7 +1,6 @@
 package disasm
 
 import (
-	"fmt"
 	"strings"
 
 	"golang.org/x/arch/x86/x86asm"
@@ -9,17 +8,22 @@ import (
 	"github.com/jitkit/jitkit/internal/arch/amd64"
 )
 
-func decodeAMD64(code []byte, pc int) Inst {
+// classifyAMD64 decodes an instruction as if it were at pc 0. It also returns
+// the size of the distance to Target, if the instruction ends with that.
+func classifyAMD64(code []byte) (inst Inst, distanceSize int) {
 	x, err := amd64.Decode(code)
 	if err != nil {
-		return Inst{Flow: Invalid}
+		return Inst{Flow: Invalid}, 0
 	}
-	inst := Inst{Len: x.Len, MayFault: x.Op == x86asm.DIV || x.Op == x86asm.IDIV}
+	inst = Inst{Len: x.Len, MayFault: x.Op == x86asm.DIV || x.Op == x86asm.IDIV}
 	var memory x86asm.Mem
 	for _, arg := range x.Args {
 		switch arg := arg.(type) {
 		case x86asm.Rel:
-			inst.Flow, inst.Target = Branch, pc+x.Len+int(arg)
+			inst.Flow, inst.Target = Branch, x.Len+int(arg)
+			if x.PCRelOff+x.PCRel == x.Len {
+				distanceSize = x.PCRel
+			}
 		case x86asm.Mem:
 			memory, inst.MayFault = arg, x.Op != x86asm.LEA && x.Op != x86asm.NOP
 		}
@@ -38,12 +42,12 @@ func decodeAMD64(code []byte, pc int) Inst {
 	case x86asm.HLT, x86asm.UD2, x86asm.INT:
 		inst.Flow = Halt
 	case x86asm.LEA:
-		inst.TakesAddress, inst.Target = memory.Base == x86asm.RIP, pc+x.Len+int(int32(memory.Disp))
+		inst.TakesAddress, inst.Target = memory.Base == x86asm.RIP, x.Len+int(int32(memory.Disp))
 	case x86asm.MOV, x86asm.MOVSXD:
 		inst.LoadsPair = memory.Scale == 8
 	}
 	inst.Grow, inst.SetsSP = stackEffectAMD64(&x, memory)
-	return inst
+	return inst, distanceSize
 }
 
 func stackEffectAMD64(x *x86asm.Inst, memory x86asm.Mem) (grow int, sets bool) {
@@ -67,7 +71,13 @@ func stackEffectAMD64(x *x86asm.Inst, memory x86asm.Mem) (grow int, sets bool) {
 	return 0, true
 }
 
-func textAMD64(code []byte, pc int) string {
+// A spelling is the part of an instruction's text that is the same at any pc.
+type spelling struct {
+	text     string
+	relative bool // the target is to follow
+}
+
+func spellAMD64(code []byte) spelling {
 	x, _ := amd64.Decode(code)
 	for i, arg := range x.Args {
 		// x86asm leaves a 32-bit displacement unsigned.
@@ -77,10 +87,9 @@ func textAMD64(code []byte, pc int) string {
 		}
 	}
 	text := x86asm.IntelSyntax(x, 0, nil)
-	// Given a pc of 0, which ours may be, x86asm would print a distance.
-	if distance, ok := x.Args[0].(x86asm.Rel); ok {
+	if _, ok := x.Args[0].(x86asm.Rel); ok {
 		mnemonic, _, _ := strings.Cut(text, " .")
-		return fmt.Sprintf("%s %#x", mnemonic, pc+x.Len+int(distance))
+		return spelling{mnemonic, true}
 	}
-	return strings.Replace(text, ", ptr [", ", [", 1) // lea has no operand size
+	return spelling{text: strings.Replace(text, ", ptr [", ", [", 1)} // lea has no operand size
 }

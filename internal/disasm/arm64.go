@@ -70,10 +70,10 @@ func writeBackARM64(w uint32) int {
 	return 0
 }
 
-func textARM64(code []byte, pc int) string {
+func textARM64(dst, code []byte, pc int) []byte {
 	x, err := arm64asm.Decode(code)
 	if err != nil {
-		return fmt.Sprintf(".inst 0x%08x", binary.LittleEndian.Uint32(code))
+		return fmt.Appendf(dst, ".inst 0x%08x", binary.LittleEndian.Uint32(code))
 	}
 	text := strings.TrimSpace(arm64asm.GNUSyntax(x))
 	for _, arg := range x.Args {
@@ -81,5 +81,5 @@ func textARM64(code []byte, pc int) string {
 			text = strings.Replace(text, distance.String(), fmt.Sprintf("%#x", pc+int(distance)), 1)
 		}
 	}
-	return text
+	return append(dst, text...)
 }

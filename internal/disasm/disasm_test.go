@@ -74,7 +74,8 @@ func TestTrace(t *testing.T) {
 			want = append(want, strings.TrimSpace(line))
 			text, _ = hex.AppendDecode(text, []byte(strings.Fields(line)[0]))
 		}
-		g := Trace(c.target, text, new(codestream.Code))
+		var g Graph
+		g.Trace(c.target, text, new(codestream.Code))
 		for n, reachable := range g.All() {
 			depth := fmt.Sprint(n.Depth)
 			if !reachable {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/codestream"
@@ -26,7 +27,7 @@ type Node struct {
 	Word bool
 }
 
-// Graph is the control flow of a unit.
+// Graph is the control flow of a unit. The zero Graph is ready for Trace.
 type Graph struct {
 	// Nodes are in the order in which they were reached.
 	Nodes []Node
@@ -38,6 +39,7 @@ type Graph struct {
 	order  binary.ByteOrder
 	text   []byte
 	covers []int32 // for each byte, 1 + its node's index, or 0
+	edges  []int   // room for Successors
 }
 
 // At returns the node that covers the byte at pc, or nil. It may start before pc.
@@ -74,6 +76,16 @@ func (g *Graph) add(n Node) *Node {
 	return &g.Nodes[len(g.Nodes)-1]
 }
 
+// addEdge appends to n's Successors, without allocating for the usual one or two.
+func (g *Graph) addEdge(n *Node, pc int) {
+	if n.Successors == nil {
+		g.edges = append(g.edges, 0, 0)
+		end := len(g.edges)
+		n.Successors = g.edges[end-2 : end-2 : end]
+	}
+	n.Successors = append(n.Successors, pc)
+}
+
 // All yields the whole code in pc order, and whether each piece is reachable.
 // Gaps are decoded too, as far as their instructions fit in them.
 func (g *Graph) All() iter.Seq2[*Node, bool] {
@@ -105,16 +117,19 @@ func (g *Graph) decodeFree(pc int) Inst {
 func (g *Graph) Bytes(n *Node) []byte { return g.text[n.PC:n.End()] }
 
 // Text returns n in the target's assembly language.
-func (g *Graph) Text(n *Node) string {
+func (g *Graph) Text(n *Node) string { return string(g.AppendText(nil, n)) }
+
+// AppendText appends n's Text to dst.
+func (g *Graph) AppendText(dst []byte, n *Node) []byte {
 	switch {
 	case n.Word && n.Target >= 0:
-		return fmt.Sprintf(".case %#x", n.Target)
+		return fmt.Appendf(dst, ".case %#x", n.Target)
 	case n.Word:
-		return fmt.Sprintf(".key %d", int32(g.order.Uint32(g.Bytes(n))))
+		return fmt.Appendf(dst, ".key %d", int32(g.order.Uint32(g.Bytes(n))))
 	case n.Flow == Invalid:
-		return fmt.Sprintf(".byte % #x", g.Bytes(n))
+		return fmt.Appendf(dst, ".byte % #x", g.Bytes(n))
 	}
-	return g.isa.text(g.text[n.PC:], n.PC)
+	return g.isa.text(dst, g.text[n.PC:], n.PC)
 }
 
 // EntryDepth returns the Depth at a method's entry: the return address, where a call pushes it.
@@ -125,13 +140,14 @@ func EntryDepth(target abi.Target) int {
 	return 0
 }
 
-// Trace follows control flow from the code's entries and handlers. It is safe
-// for any text and any sites; the target must be valid.
-func Trace(target abi.Target, text []byte, code *codestream.Code) *Graph {
-	g := &Graph{isa: &isas[target], order: binary.LittleEndian, text: text, covers: make([]int32, len(text))}
+// Trace follows control flow from the code's entries and handlers, overwriting
+// all that g held. It is safe for any text and any sites; the target must be valid.
+func (g *Graph) Trace(target abi.Target, text []byte, code *codestream.Code) {
+	covers := slices.Grow(g.covers[:0], len(text))[:len(text)]
+	clear(covers)
+	*g = Graph{Nodes: g.Nodes[:0], isa: &isas[target], order: binary.LittleEndian, text: text, covers: covers, edges: g.edges[:0]}
 	if target.BigEndian() {
 		g.order = binary.BigEndian
 	}
 	newTracer(g, code, EntryDepth(target)).run()
-	return g
 }

@@ -41,8 +41,8 @@ func (i *Inst) End() int { return i.PC + i.Len }
 // An isa reads one target's instructions. In both functions code starts at pc and is not empty.
 type isa struct {
 	decode func(code []byte, pc int) Inst
-	text   func(code []byte, pc int) string
-	step   int // instructions start at multiples of it
+	text   func(dst, code []byte, pc int) []byte // appends
+	step   int                                   // instructions start at multiples of it
 }
 
 var isas = [...]isa{

@@ -42,7 +42,7 @@ func decodePortable(code []byte, pc int) Inst {
 	return inst
 }
 
-func textPortable(code []byte, pc int) string {
+func textPortable(dst, code []byte, pc int) []byte {
 	x, _ := portable.Decode(code)
-	return x.Text(uint64(pc))
+	return append(dst, x.Text(uint64(pc))...)
 }

@@ -85,11 +85,11 @@ func decodeS390X(code []byte, pc int) Inst {
 	return inst
 }
 
-func textS390X(code []byte, pc int) string {
+func textS390X(dst, code []byte, pc int) []byte {
 	b, length := paddedS390X(code)
 	x, err := s390xasm.Decode(b[:])
 	if err != nil || x.Op == 0 {
-		return fmt.Sprintf(".insn %#x", b[:length])
+		return fmt.Appendf(dst, ".insn %#x", b[:length])
 	}
-	return strings.TrimSpace(s390xasm.GNUSyntax(x, uint64(pc)))
+	return append(dst, strings.TrimSpace(s390xasm.GNUSyntax(x, uint64(pc)))...)
 }

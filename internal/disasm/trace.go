@@ -116,12 +116,12 @@ func (t *tracer) follow(p path) {
 		}
 		switch n.Flow {
 		case Next, Branch:
-			n.Successors = append(n.Successors, p.pc)
+			t.addEdge(n, p.pc)
 			foreign = foreign && n.Flow == Next
 			continue
 		case Call:
 			t.link(n, p.depth, t.sites[p.pc].handlers...)
-			n.Successors = append(n.Successors, p.pc)
+			t.addEdge(n, p.pc)
 			t.afterCalls = append(t.afterCalls, path{p.pc, p.depth, true})
 		case Indirect:
 			if table.jump = n.PC; !foreign {
@@ -139,7 +139,7 @@ func (t *tracer) follow(p path) {
 
 func (t *tracer) link(from *Node, depth int, targets ...int) {
 	for _, pc := range targets {
-		from.Successors = append(from.Successors, pc)
+		t.addEdge(from, pc)
 		t.sure = append(t.sure, path{pc: pc, depth: depth})
 	}
 }

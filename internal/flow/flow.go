@@ -60,7 +60,7 @@ type Verifier struct {
 
 	unit   *codestream.Unit
 	code   *codestream.Code
-	graph  *disasm.Graph
+	graph  disasm.Graph
 	report Report
 }
 
@@ -80,7 +80,7 @@ func (v *Verifier) Check(u *codestream.Unit, code *codestream.Code) (Report, err
 	case len(u.Text) == 0:
 		v.skip("instruction boundaries, the frame size against the prologue, and polls in loops: no machine code")
 	case len(u.Text) <= verify.MaxCodeSize:
-		v.graph = disasm.Trace(u.Format.Target, u.Text, code)
+		v.graph.Trace(u.Format.Target, u.Text, code)
 		v.checkSites()
 		v.checkPaths()
 		v.checkLoops()

@@ -1,7 +1,9 @@
 package listing
 
 import (
+	"encoding/binary"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,7 +13,7 @@ import (
 // Escape returns s with Go escapes for what could drive a terminal, end a line
 // or reorder it, and for bytes that are not UTF-8. All other text is kept.
 func Escape(s string) string {
-	if printableASCII(s) {
+	if printablePrefix([]byte(s)) == len(s) {
 		return s
 	}
 	var text strings.Builder
@@ -27,27 +29,37 @@ func Escape(s string) string {
 	return text.String()
 }
 
-// EscapeJSON escapes the rest of those characters in the output of encoding/json.
-func EscapeJSON(s string) string {
-	var text strings.Builder
-	for {
-		at := strings.IndexFunc(s, func(r rune) bool { return r > '~' && unsafeRune(r) })
-		if at < 0 {
-			return text.String() + s
+// A jsonEscaper escapes the rest of those characters in the output of encoding/json,
+// which writes a whole value at a time.
+type jsonEscaper struct{ w io.Writer }
+
+func (e jsonEscaper) Write(text []byte) (int, error) {
+	written := 0
+	for at := printablePrefix(text); at < len(text); at += printablePrefix(text[at:]) {
+		r, size := utf8.DecodeRune(text[at:])
+		if r > '~' && unsafeRune(r) {
+			fmt.Fprintf(e.w, `%s\u%04x`, text[written:at], r)
+			written = at + size
 		}
-		r, size := utf8.DecodeRuneInString(s[at:])
-		fmt.Fprintf(&text, `%s\u%04x`, s[:at], r)
-		s = s[at+size:]
+		at += size
 	}
+	n, err := e.w.Write(text[written:])
+	return written + n, err
 }
 
-func printableASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] < ' ' || s[i] > '~' {
-			return false
+// printablePrefix returns how many of text's first bytes are printable ASCII.
+func printablePrefix(text []byte) (n int) {
+	// A byte that is not gets its top bit from subtracting a space or from adding 1.
+	const ones = 0x0101010101010101
+	for ; n+8 <= len(text); n += 8 {
+		if word := binary.LittleEndian.Uint64(text[n:]); ((word-' '*ones)|(word+ones))&(0x80*ones) != 0 {
+			break
 		}
 	}
-	return true
+	for n < len(text) && ' ' <= text[n] && text[n] <= '~' {
+		n++
+	}
+	return n
 }
 
 func unsafeRune(r rune) bool {

@@ -39,14 +39,14 @@ func Refusal(u *codestream.Unit, code *codestream.Code, r *dumptext.Refusal) str
 	var fault *codestream.DecodeError
 	switch {
 	case found:
-		text += fmt.Sprintf("at the field %s, stream offset %d", n.field(last), last.Offset)
+		text += fmt.Sprintf("at the field %s, stream offset %d", n.field(nil, last), last.Offset)
 	case errors.As(err, &fault) && fault.Label != "" && r.Offset-fault.Offset <= len(fault.Label)+2:
 		text += fmt.Sprintf("at the field %s, stream offset %d", fault.Label, fault.Offset)
 	default:
 		return text + fmt.Sprintf("at stream offset %d, beyond what can be decoded", r.Offset)
 	}
 	if last.Site >= 0 {
-		text += ", in " + n.numberedSite(last.Site)
+		text += ", in " + string(n.numberedSite(nil, last.Site))
 	}
 	return text
 }

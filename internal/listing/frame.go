@@ -22,8 +22,8 @@ func Frame(w io.Writer, u *codestream.Unit, code *codestream.Code, pc int, optio
 	if err != nil {
 		return err
 	}
-	f := framePicture{page{options, w}, newNames(u, code), map[int][]string{}, map[abi.Register][]string{}}
-	f.line(Title, "%s at %#x: %s", cmp.Or(u.Name, code.Name), site.PC, f.site(site))
+	f := framePicture{newPage(w, options), newNames(u, code), map[int][]string{}, map[abi.Register][]string{}}
+	f.line(Title, "%s at %#x: %s", cmp.Or(u.Name, code.Name), site.PC, f.site(nil, site))
 	f.addFixedSlots()
 	f.addState(site.Debug)
 	f.draw()
@@ -62,7 +62,7 @@ func returnsTo(u *codestream.Unit, s *codestream.Site, pc int) bool {
 
 // A framePicture collects what is said of each place.
 type framePicture struct {
-	page
+	*page
 	*names
 	slots     map[int][]string // by offset from sp
 	registers map[abi.Register][]string
@@ -95,7 +95,7 @@ func (f framePicture) addFixedSlots() {
 
 func (f framePicture) addState(info *debuginfo.Info) {
 	for _, oop := range info.Oops {
-		if role := "oop" + f.oopKind(oop); oop.At.OnStack() {
+		if role := string(f.oopKind([]byte("oop"), oop)); oop.At.OnStack() {
 			f.addSlot(int(oop.At.Offset), role)
 		} else {
 			f.registers[oop.At.Register] = append(f.registers[oop.At.Register], role)
@@ -106,7 +106,7 @@ func (f framePicture) addState(info *debuginfo.Info) {
 	}
 	for depth := range info.Frames {
 		scope := &info.Frames[depth]
-		f.line(Plain, "  scope %d: %s", depth, f.position(scope))
+		f.line(Plain, "  scope %d: %s", depth, f.position(nil, scope))
 		f.addValues(scope.Locals, fmt.Sprintf("scope %d local", depth))
 		f.addValues(scope.Stack, fmt.Sprintf("scope %d stack", depth))
 		for i, lock := range scope.Locks {
@@ -155,7 +155,7 @@ func (f framePicture) draw() {
 			gapDownTo(offset&^7 + 8)
 			above = offset &^ 7
 		}
-		f.row(fmt.Sprintf("  %10s | ", stackSlot(offset)), Plain, "%s", strings.Join(f.slots[offset], "; "))
+		f.row(fmt.Sprintf("  %10s | ", stackSlot(nil, offset)), Plain, "%s", strings.Join(f.slots[offset], "; "))
 	}
 	gapDownTo(0)
 	f.line(Faint, "  %10s %s sp", "", rule)

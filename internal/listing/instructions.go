@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/jitkit/jitkit/codestream"
 	"github.com/jitkit/jitkit/internal/arch"
@@ -29,7 +30,7 @@ const (
 )
 
 func (l lister) notes() []note {
-	var notes []note
+	notes := make([]note, 0, len(l.unit.Relocations)+len(l.code.Comments)+len(l.code.Sites))
 	for _, r := range l.unit.Relocations {
 		notes = append(notes, note{pc: int(r.Offset), rank: siteRank, style: Accent, text: "relocation " + r.Name})
 	}
@@ -51,26 +52,30 @@ func (l lister) notes() []note {
 	return notes
 }
 
+var graphs = sync.Pool{New: func() any { return new(disasm.Graph) }}
+
 func (l lister) instructions() {
 	text := l.unit.Text
 	if l.Stable {
 		text = withoutRelocations(l.unit)
 	}
-	graph, notes := disasm.Trace(l.unit.Format.Target, text, l.code), l.notes()
+	graph, notes := graphs.Get().(*disasm.Graph), l.notes()
+	defer graphs.Put(graph)
+	graph.Trace(l.unit.Format.Target, text, l.code)
 	l.line(Plain, "")
 	for n, reachable := range graph.All() {
 		for len(notes) > 0 && (notes[0].pc < n.PC || notes[0].pc == n.PC && notes[0].rank < siteRank) {
 			l.note(notes[0], n.PC)
 			notes = notes[1:]
 		}
-		margin, style := pcMargin(n.PC), Plain
+		margin, style := pcMargin(l.buffer, n.PC), Plain
 		if l.Bytes {
-			margin += fmt.Sprintf("%-24x", graph.Bytes(n))
+			margin = fmt.Appendf(margin, "%-24x", graph.Bytes(n))
 		}
 		if !reachable {
 			style = Faint
 		}
-		l.row(margin, style, "%s", graph.Text(n))
+		l.put(graph.AppendText(margin, n), len(margin), style)
 		for len(notes) > 0 && notes[0].pc < n.End() {
 			l.note(notes[0], n.PC)
 			notes = notes[1:]
@@ -83,20 +88,21 @@ func (l lister) instructions() {
 
 // note shows n beside the instruction at pc, with its own pc if that differs.
 func (l lister) note(n note, pc int) {
-	if n.site != nil {
-		n.text = l.site(n.site)
-	}
-	if n.pc != pc {
-		n.text += fmt.Sprintf(" (at %#x)", n.pc)
-	}
+	margin, pointer := indent, ""
 	switch n.rank {
 	case markRank:
-		l.row("  ", n.style, "%s", n.text)
-	case commentRank:
-		l.row(indent, n.style, "%s", n.text)
-	default:
-		l.row(indent, n.style, "^ %s", n.text)
+		margin = "  "
+	case handlerRank, siteRank:
+		pointer = "^ "
 	}
+	b := add(l.start(margin), pointer, n.text)
+	if n.site != nil {
+		b = l.site(b, n.site)
+	}
+	if n.pc != pc {
+		b = fmt.Appendf(b, " (at %#x)", n.pc)
+	}
+	l.put(b, len(margin), n.style)
 	if n.site != nil {
 		l.debugInfo(indent+"    ", n.site)
 	}

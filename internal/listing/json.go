@@ -2,7 +2,9 @@ package listing
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"io"
 
 	"github.com/jitkit/jitkit/codestream"
 	"github.com/jitkit/jitkit/debuginfo"
@@ -110,13 +112,20 @@ func JSON(u *codestream.Unit, c *codestream.Code) *JSONUnit {
 	j.Assumptions = each(c.Assumptions, n.assumption)
 	j.Methods = each(c.Methods, func(m uint64) string { return n.symbol(methods, m) })
 	j.Sites = each(c.Sites, n.jsonSite)
-	j.DataPatches = each(c.DataPatches, func(p codestream.DataPatch) jsonPatch { return jsonPatch{p.Offset, n.ref(p.Ref)} })
+	j.DataPatches = each(c.DataPatches, func(p codestream.DataPatch) jsonPatch { return jsonPatch{p.Offset, string(n.ref(nil, p.Ref))} })
 	j.Comments = each(c.Comments, func(c codestream.Comment) jsonComment { return jsonComment{c.PC, c.Text} })
 	j.Addresses = make(map[string]string, len(n.unnamed))
 	for _, a := range n.unnamed {
 		j.Addresses[n.known[a]] = fmt.Sprintf("%#x", a.bits)
 	}
 	return j
+}
+
+// Write writes j as one line. It leaves a failure to write for w to keep.
+func (j *JSONUnit) Write(w io.Writer) {
+	encoder := json.NewEncoder(jsonEscaper{w})
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(j) // it has only strings and numbers
 }
 
 func (n *names) jsonSite(s codestream.Site) jsonSite {
@@ -129,7 +138,7 @@ func (n *names) jsonSite(s codestream.Site) jsonSite {
 	case codestream.SiteForeignCall:
 		j.Target = n.symbol(routines, s.Target)
 	case codestream.SiteDataPatch:
-		j.Ref = n.ref(s.Ref)
+		j.Ref = string(n.ref(nil, s.Ref))
 	case codestream.SiteImplicitDispatch, codestream.SiteExceptionHandler:
 		j.Handler = new(s.Handler)
 	}
@@ -137,14 +146,22 @@ func (n *names) jsonSite(s codestream.Site) jsonSite {
 		return j
 	}
 	if s.Kind != codestream.SiteInfopoint {
-		j.MaxRegisterSize, j.Oops = s.Debug.MaxRegisterSize, each(s.Debug.Oops, n.oop)
+		j.MaxRegisterSize, j.Oops = s.Debug.MaxRegisterSize, texts(n, s.Debug.Oops, n.oop)
 	}
-	j.CalleeSave = each(s.Debug.CalleeSave, n.savedRegister)
+	j.CalleeSave = texts(n, s.Debug.CalleeSave, n.savedRegister)
 	j.Frames = each(s.Debug.Frames, func(f debuginfo.Frame) jsonFrame {
-		return jsonFrame{n.symbol(methods, f.Method), f.BCI, f.DuringCall, f.Rethrow, each(f.Locals, n.value), each(f.Stack, n.value), each(f.Locks, n.lock)}
+		return jsonFrame{n.symbol(methods, f.Method), f.BCI, f.DuringCall, f.Rethrow, texts(n, f.Locals, n.value), texts(n, f.Stack, n.value), texts(n, f.Locks, n.lock)}
 	})
 	j.Objects = each(s.Debug.Objects, func(o debuginfo.VirtualObject) jsonObject {
-		return jsonObject{n.symbol(classes, o.Class), o.AutoBox, each(o.Values, n.value)}
+		return jsonObject{n.symbol(classes, o.Class), o.AutoBox, texts(n, o.Values, n.value)}
 	})
 	return j
+}
+
+// texts spells each item as a string of its own.
+func texts[T any](n *names, items []T, spell func([]byte, T) []byte) []string {
+	return each(items, func(item T) string {
+		n.scratch = spell(n.scratch[:0], item)
+		return string(n.scratch)
+	})
 }

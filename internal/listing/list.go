@@ -2,9 +2,11 @@ package listing
 
 import (
 	"cmp"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jitkit/jitkit/codestream"
@@ -12,14 +14,14 @@ import (
 )
 
 type lister struct {
-	page
+	*page
 	*names
 }
 
 // List writes u's header and sites, beside the instructions if u has any. code
 // is u's stream, decoded in whole or in part.
 func List(w io.Writer, u *codestream.Unit, code *codestream.Code, options Options) {
-	l := lister{page{options, w}, newNames(u, code)}
+	l := lister{newPage(w, options), newNames(u, code)}
 	l.header()
 	if len(u.Text) > 0 {
 		l.instructions()
@@ -78,7 +80,7 @@ func (l lister) header() {
 	addIf(true, "code %d bytes, frame %d bytes", c.CodeSize, c.FrameSize)
 	addIf(c.DataSize != 0, "data %d bytes aligned to %d", c.DataSize, c.DataAlignment)
 	if c.RescueSlot != nil {
-		addIf(true, "rescue slot %s", stackSlot(rescueOffset(c)))
+		addIf(true, "rescue slot %s", stackSlot(nil, rescueOffset(c)))
 	}
 	flush()
 
@@ -90,7 +92,17 @@ func (l lister) header() {
 	}
 }
 
-func pcMargin(pc int) string { return fmt.Sprintf("  %#04x  ", pc) }
+// pcMargin appends pc in the format "  %#04x  ", without fmt for the usual four digits.
+func pcMargin(b []byte, pc int) []byte {
+	if pc < 0 || pc > 0xFFFF {
+		return fmt.Appendf(b, "  %#04x  ", pc)
+	}
+	return append(hex.AppendEncode(append(b, "  0x"...), []byte{byte(pc >> 8), byte(pc)}), "  "...)
+}
+
+func (l lister) rowAt(pc int, style Style, format string, args ...any) {
+	l.row(string(pcMargin(nil, pc)), style, format, args...)
+}
 
 // indent is as wide as the usual pcMargin.
 const indent = "          "
@@ -102,11 +114,12 @@ func (l lister) sitesAlone() {
 	}
 	for i := range l.code.Sites {
 		s := &l.code.Sites[i]
-		l.row(pcMargin(int(s.PC)), Accent, "%s", l.site(s))
+		margin := pcMargin(l.buffer, int(s.PC))
+		l.put(l.site(margin, s), len(margin), Accent)
 		l.debugInfo(indent+"  ", s)
 	}
 	for _, c := range l.code.Comments {
-		l.row(pcMargin(int(c.PC)), Faint, "; %s", c.Text)
+		l.rowAt(int(c.PC), Faint, "; %s", c.Text)
 	}
 }
 
@@ -116,28 +129,28 @@ func (l lister) debugInfo(margin string, s *codestream.Site) {
 		return
 	}
 	if s.Kind != codestream.SiteInfopoint {
-		oops := cmp.Or(strings.Join(each(info.Oops, l.oop), ", "), "none")
+		b := joinOrNone(add(l.start(margin), "oops: "), info.Oops, l.oop)
 		if size := info.MaxRegisterSize; size != 0 {
-			oops += fmt.Sprintf("; live registers up to %d bytes", size)
+			b = add(b, "; live registers up to ", strconv.Itoa(size), " bytes")
 		}
-		l.row(margin, Notable, "oops: %s", oops)
+		l.put(b, len(margin), Notable)
 	}
 	if info.CalleeSave != nil {
 		// The stream's order is that of a hash table.
 		saved := slices.SortedStableFunc(slices.Values(info.CalleeSave), func(a, b debuginfo.SavedRegister) int { return cmp.Compare(a.Slot, b.Slot) })
-		l.row(margin, Plain, "saves: %s", cmp.Or(strings.Join(each(saved, l.savedRegister), ", "), "none"))
+		l.put(joinOrNone(add(l.start(margin), "saves: "), saved, l.savedRegister), len(margin), Plain)
 	}
 	for i := range info.Frames {
 		f := &info.Frames[i]
-		word := "in"
+		word := "in "
 		if i > 0 {
-			word = "inlined"
+			word = "inlined "
 		}
-		l.row(margin, Plain, "%s %s", word, l.position(f))
-		l.values(margin+"  locals: ", f.Locals)
-		l.values(margin+"  stack: ", f.Stack)
+		l.put(l.position(add(l.start(margin), word), f), len(margin), Plain)
+		l.values(margin, "  locals: ", f.Locals)
+		l.values(margin, "  stack: ", f.Stack)
 		for _, lock := range f.Locks {
-			l.row(margin+"  lock: ", Plain, "%s", l.lock(lock))
+			l.row(margin, Plain, "  lock: %s", l.lock(nil, lock))
 		}
 	}
 	for i, object := range info.Objects {
@@ -145,17 +158,24 @@ func (l lister) debugInfo(margin string, s *codestream.Site) {
 		if object.AutoBox {
 			class += ", auto-box"
 		}
-		l.row(margin, Plain, "virtual#%d = %s {%s}", i, class, strings.Join(each(object.Values, l.value), ", "))
+		l.row(margin, Plain, "virtual#%d = %s {%s}", i, class, join(nil, object.Values, l.value))
 	}
 }
 
-func (n *names) savedRegister(s debuginfo.SavedRegister) string {
-	return n.register(s.Register) + " at " + stackSlot(8*int(s.Slot))
+func joinOrNone[T any](b []byte, items []T, spell func([]byte, T) []byte) []byte {
+	if len(items) == 0 {
+		return add(b, "none")
+	}
+	return join(b, items, spell)
 }
 
-func (l lister) values(margin string, values []debuginfo.Value) {
+func (n *names) savedRegister(b []byte, s debuginfo.SavedRegister) []byte {
+	return stackSlot(add(b, n.register(s.Register), " at "), 8*int(s.Slot))
+}
+
+func (l lister) values(margin, label string, values []debuginfo.Value) {
 	if len(values) > 0 {
-		l.row(margin, Plain, "%s", strings.Join(each(values, l.value), ", "))
+		l.put(join(add(l.start(margin), label), values, l.value), len(margin), Plain)
 	}
 }
 
@@ -166,9 +186,9 @@ func (l lister) data() {
 	l.line(Plain, "")
 	l.line(Accent, "  data:")
 	for at := 0; at < len(l.unit.Data); at += bytesPerRow {
-		l.row(pcMargin(at), Plain, "% x", l.unit.Data[at:min(at+bytesPerRow, len(l.unit.Data))])
+		l.rowAt(at, Plain, "% x", l.unit.Data[at:min(at+bytesPerRow, len(l.unit.Data))])
 	}
 	for _, p := range l.code.DataPatches {
-		l.row(pcMargin(int(p.Offset)), Accent, "patch %s", l.ref(p.Ref))
+		l.rowAt(int(p.Offset), Accent, "patch %s", l.ref(nil, p.Ref))
 	}
 }

@@ -13,15 +13,19 @@ import (
 	"github.com/jitkit/jitkit/debuginfo"
 )
 
-// space is a kind of address, spelled as in the stand-in name "method#2".
-type space string
+// space is a kind of address. It is a whole word so that an address hashes in one step.
+type space uint64
 
 const (
-	methods  space = "method"
-	classes  space = "class"
-	routines space = "foreign"
-	handles  space = "handle"
+	methods space = iota
+	classes
+	routines
+	handles
+	spaces // their number
 )
+
+// String spells s as in the stand-in name "method#2".
+func (s space) String() string { return [...]string{"method", "class", "foreign", "handle"}[s] }
 
 type address struct {
 	space
@@ -30,26 +34,29 @@ type address struct {
 
 // names spells the parts of one unit. An address that the unit does not name is
 // numbered as it first appears, so that the spelling is the same in every run.
+// A function that takes b appends its text to b.
 type names struct {
 	unit    *codestream.Unit
 	code    *codestream.Code
 	known   map[address]string
 	objects []string
 	unnamed []address
-	counts  map[space]int
+	counts  [spaces]int
+	scratch []byte // for texts
 }
 
 func newNames(u *codestream.Unit, code *codestream.Code) *names {
-	n := &names{unit: u, code: code, objects: each(u.Objects, abridge), known: map[address]string{}, counts: map[space]int{}}
+	n := &names{unit: u, code: code, objects: each(u.Objects, abridge)}
+	n.known = make(map[address]string, len(u.Methods)+len(u.Classes)+len(u.Foreign)+len(u.Handles))
 	if !code.Stub {
 		n.known[address{methods, code.Method}] = abridge(cmp.Or(u.Name, code.Name))
 	}
 	for _, m := range u.Methods {
 		n.known[address{methods, m.Address}] = abridge(m.Name)
 	}
-	for space, symbols := range map[space][]codestream.Symbol{classes: u.Classes, routines: u.Foreign, handles: u.Handles} {
+	for kind, symbols := range [...][]codestream.Symbol{classes: u.Classes, routines: u.Foreign, handles: u.Handles} {
 		for _, s := range symbols {
-			n.known[address{space, s.Address}] = abridge(s.Name)
+			n.known[address{space(kind), s.Address}] = abridge(s.Name)
 		}
 	}
 	return n
@@ -67,18 +74,20 @@ func abridge(name string) string {
 
 func (n *names) symbol(s space, bits uint64) string {
 	a := address{s, bits}
-	if n.known[a] == "" {
+	name := n.known[a]
+	if name == "" {
 		n.counts[s]++
-		n.known[a], n.unnamed = fmt.Sprintf("%s#%d", s, n.counts[s]), append(n.unnamed, a)
+		name = s.String() + "#" + strconv.Itoa(n.counts[s])
+		n.known[a], n.unnamed = name, append(n.unnamed, a)
 	}
-	return n.known[a]
+	return name
 }
 
-func (n *names) object(index uint64) string {
+func (n *names) object(b []byte, index uint64) []byte {
 	if index < uint64(len(n.objects)) && n.objects[index] != "" {
-		return "«" + n.objects[index] + "»"
+		return add(b, "«", n.objects[index], "»")
 	}
-	return fmt.Sprintf("pool[%d]", index)
+	return fmt.Appendf(b, "pool[%d]", index)
 }
 
 func (n *names) register(r abi.Register) string { return n.unit.Format.Target.RegisterName(r) }
@@ -90,83 +99,84 @@ func (n *names) mark(m codestream.Mark) string {
 	return m.String()
 }
 
-func stackSlot(offset int) string { return fmt.Sprintf("sp%+d", offset) }
+func stackSlot(b []byte, offset int) []byte { return signed(add(b, "sp"), offset) }
 
 // Location spells a place in an oop map, such as "sp+8" or "rsi".
 func Location(target abi.Target, l debuginfo.Location) string {
-	switch {
-	case l.OnStack():
-		return stackSlot(int(l.Offset))
-	case l.Offset != 0:
-		return fmt.Sprintf("%s%+d", target.RegisterName(l.Register), l.Offset)
+	return string(location(nil, target, l))
+}
+
+func location(b []byte, target abi.Target, l debuginfo.Location) []byte {
+	if l.OnStack() {
+		return stackSlot(b, int(l.Offset))
 	}
-	return target.RegisterName(l.Register)
+	if b = add(b, target.RegisterName(l.Register)); l.Offset != 0 {
+		b = signed(b, int(l.Offset))
+	}
+	return b
 }
 
-func (n *names) oop(o debuginfo.Oop) string {
-	return Location(n.unit.Format.Target, o.At) + n.oopKind(o)
+func (n *names) oop(b []byte, o debuginfo.Oop) []byte {
+	return n.oopKind(location(b, n.unit.Format.Target, o.At), o)
 }
 
-// oopKind returns what there is to say of an oop beyond its place.
-func (n *names) oopKind(o debuginfo.Oop) (text string) {
+// oopKind spells what there is to say of an oop beyond its place.
+func (n *names) oopKind(b []byte, o debuginfo.Oop) []byte {
 	if o.Size == 4 {
-		text = " narrow"
+		b = add(b, " narrow")
 	} else if o.Size != 8 {
-		text = fmt.Sprintf(" of %d bytes", o.Size)
+		b = fmt.Appendf(b, " of %d bytes", o.Size)
 	}
 	if o.Derived {
-		text += " derived from " + Location(n.unit.Format.Target, o.Base)
+		b = location(add(b, " derived from "), n.unit.Format.Target, o.Base)
 	}
-	return text
+	return b
 }
 
-func (n *names) ref(r codestream.Ref) string {
-	var text string
+func (n *names) ref(b []byte, r codestream.Ref) []byte {
+	if r.Narrow {
+		b = add(b, "narrow ")
+	}
 	switch r.Kind {
 	case codestream.RefObject:
-		text = "object " + n.object(r.Bits)
+		return n.object(add(b, "object "), r.Bits)
 	case codestream.RefHandle:
-		text = "object " + n.symbol(handles, r.Bits)
+		return add(b, "object ", n.symbol(handles, r.Bits))
 	case codestream.RefClass:
-		text = "class " + n.symbol(classes, r.Bits)
+		return add(b, "class ", n.symbol(classes, r.Bits))
 	case codestream.RefMethod:
-		text = "method " + n.symbol(methods, r.Bits)
-	default:
-		text = fmt.Sprintf("data+%d", r.Bits)
+		return add(b, "method ", n.symbol(methods, r.Bits))
 	}
-	if r.Narrow {
-		return "narrow " + text
-	}
-	return text
+	return fmt.Appendf(b, "data+%d", r.Bits)
 }
 
 // value spells a value with its kind. A dead slot or a filler is "-".
-func (n *names) value(v debuginfo.Value) string {
+func (n *names) value(b []byte, v debuginfo.Value) []byte {
 	if v == (debuginfo.Value{}) {
-		return "-"
+		return append(b, '-')
 	}
-	return v.Kind.String() + " " + n.place(v)
+	return n.place(add(b, v.Kind.String(), " "), v)
 }
 
-func (n *names) place(v debuginfo.Value) string {
+func (n *names) place(b []byte, v debuginfo.Value) []byte {
 	shape := [...]string{debuginfo.Narrow: " narrow", debuginfo.Vector: " vector"}[v.Shape]
 	switch v.Form {
 	case debuginfo.InRegister:
-		return n.register(abi.Register(v.Bits)) + shape
+		return add(b, n.register(abi.Register(v.Bits)), shape)
 	case debuginfo.OnStack:
-		return stackSlot(v.StackOffset(int(n.code.FrameSize))) + shape
+		return add(stackSlot(b, v.StackOffset(int(n.code.FrameSize))), shape)
 	case debuginfo.Constant:
-		return constant(v)
+		return add(b, constant(v))
 	case debuginfo.Raw:
-		return fmt.Sprintf("raw %#x", uint64(v.Bits))
+		return fmt.Appendf(b, "raw %#x", uint64(v.Bits))
 	case debuginfo.Virtual:
-		return fmt.Sprintf("virtual#%d", v.Bits)
+		return fmt.Appendf(b, "virtual#%d", v.Bits)
 	case debuginfo.Pooled:
-		return n.object(uint64(v.Bits))
+		return n.object(b, uint64(v.Bits))
 	case debuginfo.Handle:
-		return n.symbol(handles, uint64(v.Bits))
+		return add(b, n.symbol(handles, uint64(v.Bits)))
 	}
-	return v.Form.String()
+	return add(b, v.Form.String())
 }
 
 func constant(v debuginfo.Value) string {
@@ -183,17 +193,16 @@ func constant(v debuginfo.Value) string {
 	return strconv.FormatFloat(number, 'g', -1, size)
 }
 
-func (n *names) lock(l debuginfo.Lock) string {
-	text := n.place(l.Owner) + ", slot " + n.place(l.Slot)
-	if l.Eliminated {
-		text += ", eliminated"
+func (n *names) lock(b []byte, l debuginfo.Lock) []byte {
+	if b = n.place(add(n.place(b, l.Owner), ", slot "), l.Slot); l.Eliminated {
+		b = add(b, ", eliminated")
 	}
-	return text
+	return b
 }
 
 func (n *names) assumption(a codestream.Assumption) string {
 	if a.Kind == codestream.CallSiteTarget {
-		return fmt.Sprintf("the call site %s has the target %s", n.place(a.CallSite), n.place(a.Target))
+		return fmt.Sprintf("the call site %s has the target %s", n.place(nil, a.CallSite), n.place(nil, a.Target))
 	}
 	switch class := n.symbol(classes, a.Class); a.Kind {
 	case codestream.NoFinalizableSubclass:
@@ -212,42 +221,42 @@ var bciNames = map[int32]string{
 	debuginfo.AfterExceptionBCI: "AFTER_EXCEPTION", debuginfo.UnknownBCI: "UNKNOWN", debuginfo.InvalidBCI: "INVALID_FRAMESTATE",
 }
 
-func (n *names) position(f *debuginfo.Frame) string {
-	text := fmt.Sprintf("%s bci %s", n.symbol(methods, f.Method), cmp.Or(bciNames[f.BCI], strconv.Itoa(int(f.BCI))))
+func (n *names) position(b []byte, f *debuginfo.Frame) []byte {
+	b = add(b, n.symbol(methods, f.Method), " bci ", cmp.Or(bciNames[f.BCI], strconv.Itoa(int(f.BCI))))
 	if f.DuringCall {
-		text += ", during call"
+		b = add(b, ", during call")
 	}
 	if f.Rethrow {
-		text += ", rethrow"
+		b = add(b, ", rethrow")
 	}
-	return text
+	return b
 }
 
 // site spells a site without its pc and its debug info.
-func (n *names) site(s *codestream.Site) string {
+func (n *names) site(b []byte, s *codestream.Site) []byte {
 	switch s.Kind {
 	case codestream.SiteMark:
-		return "mark " + n.mark(s.Mark)
+		return add(b, "mark ", n.mark(s.Mark))
 	case codestream.SiteCall:
 		if !s.Direct {
-			return "indirect call " + n.symbol(methods, s.Target)
+			b = add(b, "indirect ")
 		}
-		return "call " + n.symbol(methods, s.Target)
+		return add(b, "call ", n.symbol(methods, s.Target))
 	case codestream.SiteForeignCall:
-		return "foreign call " + n.symbol(routines, s.Target)
+		return add(b, "foreign call ", n.symbol(routines, s.Target))
 	case codestream.SiteImplicitException:
-		return "implicit exception"
+		return add(b, "implicit exception")
 	case codestream.SiteImplicitDispatch:
 		if s.Handler == s.PC {
-			return "implicit exception, deoptimizes"
+			return add(b, "implicit exception, deoptimizes")
 		}
-		return fmt.Sprintf("implicit exception, goes on at %#x", s.Handler)
+		return fmt.Appendf(b, "implicit exception, goes on at %#x", s.Handler)
 	case codestream.SiteDataPatch:
-		return "patch " + n.ref(s.Ref)
+		return n.ref(add(b, "patch "), s.Ref)
 	case codestream.SiteExceptionHandler:
-		return fmt.Sprintf("exception handler at %#x", s.Handler)
+		return fmt.Appendf(b, "exception handler at %#x", s.Handler)
 	}
-	return s.Kind.String()
+	return add(b, s.Kind.String())
 }
 
 func rescueOffset(code *codestream.Code) int {
@@ -262,4 +271,30 @@ func each[T, S any](items []T, spell func(T) S) []S {
 		spelled[i] = spell(item)
 	}
 	return spelled
+}
+
+// join appends the items, with commas between them.
+func join[T any](b []byte, items []T, spell func([]byte, T) []byte) []byte {
+	for i, item := range items {
+		if i > 0 {
+			b = append(b, ", "...)
+		}
+		b = spell(b, item)
+	}
+	return b
+}
+
+func add(b []byte, texts ...string) []byte {
+	for _, text := range texts {
+		b = append(b, text...)
+	}
+	return b
+}
+
+// signed appends a number with its sign.
+func signed(b []byte, number int) []byte {
+	if number >= 0 {
+		b = append(b, '+')
+	}
+	return strconv.AppendInt(b, int64(number), 10)
 }

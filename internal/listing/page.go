@@ -42,32 +42,40 @@ func (o Options) Paint(style Style, text string) string {
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
 
-// A page writes lines. Every line goes through Paint, so no name can escape.
+// A page writes lines. Every line goes through put, so no name can escape.
 // It leaves a failure to write for w to keep, as a bufio.Writer does.
 type page struct {
 	Options
-	w io.Writer
+	w      io.Writer
+	buffer []byte // empty, with room for a line
 }
 
-func (p page) line(style Style, format string, args ...any) {
+func newPage(w io.Writer, options Options) *page { return &page{Options: options, w: w} }
+
+func (p *page) line(style Style, format string, args ...any) {
 	p.row("", style, format, args...)
 }
 
 // row writes a line that starts with a margin, which holds no text of the user's.
-func (p page) row(margin string, style Style, format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	p.put(append(make([]byte, 0, len(margin)+len(text)+1), margin...), style, text)
+func (p *page) row(margin string, style Style, format string, args ...any) {
+	p.put(fmt.Appendf(p.start(margin), format, args...), len(margin), style)
 }
 
-// put is row for the lines that come by the million. It appends to margin.
-func (p page) put(margin []byte, style Style, text string) {
-	_, _ = p.w.Write(append(append(margin, p.Paint(style, text)...), '\n'))
-}
+// start and put are row for the lines that come by the million: the caller
+// appends to what start returns, and gives put the margin's length.
+func (p *page) start(margin string) []byte { return append(p.buffer, margin...) }
 
-// pad appends spaces up to the given width.
-func pad(line []byte, width int) []byte {
-	for len(line) < width {
-		line = append(line, ' ')
+func (p *page) put(line []byte, margin int, style Style) {
+	if text := line[margin:]; p.Color && style != Plain || printablePrefix(text) < len(text) {
+		line = append(line[:margin], p.Paint(style, string(text))...)
 	}
-	return line
+	line = append(line, '\n')
+	_, _ = p.w.Write(line)
+	p.buffer = line[:0]
+}
+
+// pad appends spaces up to the given width, which is at most 48.
+func pad(line []byte, width int) []byte {
+	const blanks = "                                                "
+	return append(line, blanks[:max(width-len(line), 0)]...)
 }
