@@ -33,7 +33,7 @@ func (t *Thread) Call(m *Method, args []guest.Value) (guest.Value, error) {
 				}
 				return t.afterDirectCall()
 			}
-			t.exit()
+			return t.callBegun(m, args)
 		}
 		return t.call(token, m, args)
 	})
@@ -49,11 +49,19 @@ func (t *Thread) afterDirectCall() (guest.Value, error) {
 }
 
 func (t *Thread) call(token uintptr, m *Method, args []guest.Value) (guest.Value, error) {
-	if m == nil || m.rt != t.rt || !m.accepts(args) {
+	if m == nil || m.rt != t.rt {
 		return guest.Value{}, t.rt.checkCall(m, args)
 	}
 	if err := t.begin(token); err != nil {
 		return guest.Value{}, err
+	}
+	return t.callBegun(m, args)
+}
+
+// callBegun is the rest of a call of one of the runtime's methods, in an activation that has begun.
+func (t *Thread) callBegun(m *Method, args []guest.Value) (guest.Value, error) {
+	if !m.accepts(args) {
+		return t.end(guest.Value{}, t.rt.checkCall(m, args))
 	}
 	if t.called = m.result; t.outer == nil {
 		t.root.setPC(origin, t.rt.stubs.finish) // in place of that of a direct call
@@ -97,9 +105,6 @@ func (t *Thread) drive() (guest.Value, error) {
 
 // begin starts an activation.
 func (t *Thread) begin(token uintptr) error {
-	if t.enterBiased(token) {
-		return nil
-	}
 	if err := t.enterAs(token); err != nil || t.ready && t.requests.Load() == 0 {
 		return err
 	}

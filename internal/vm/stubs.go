@@ -60,14 +60,14 @@ const (
 // stubs are the addresses of the runtime's own machine code.
 type stubs struct {
 	// Ways from Go to the guest, for State.Next. Each takes State.SP as the top frame.
-	call     uint64 // call State.PC from the bottom of a stack
-	callInts uint64 // the same, with no floating-point argument
-	jump     uint64 // enter State.PC as if the top frame had called it
-	ret      uint64 // return a result to the top frame
-	retValue uint64 // the same, with the result in State.Values[0]
-	resume   uint64 // the same by a jump, where no call is waiting in the CPU's return predictor
-	restore  uint64 // return to the top frame with all registers
-	leave    uint64 // make Run return
+	call     uint64   // call State.PC from the bottom of a stack
+	callInts []uint64 // the same, with that many arguments and none floating-point
+	jump     uint64   // enter State.PC as if the top frame had called it
+	ret      uint64   // return a result to the top frame
+	retValue uint64   // the same, with the result in State.Values[0]
+	resume   uint64   // the same by a jump, where no call is waiting in the CPU's return predictor
+	restore  uint64   // return to the top frame with all registers
+	leave    uint64   // make Run return
 
 	// The pcs of the runtime's own frames, which lie in finish..adapters[last].
 	finish   uint64 // the bottom of a stack, or a native frame
@@ -205,7 +205,13 @@ func (w stubWriter) writeEntries(s *stubs) {
 
 	s.call = w.label()
 	w.load(w.FloatArgs...)
-	s.callInts = w.toGuest(w.IntArgs)
+	s.callInts = make([]uint64, len(w.IntArgs)+1)
+	for n := len(w.IntArgs); n > 0; n-- {
+		s.callInts[n] = w.PC()
+		w.load(w.IntArgs[n-1])
+	}
+	s.callInts[0] = w.PC()
+	w.enterGuest()
 	w.CallVia(w.Thread, pcField)
 }
 
@@ -273,7 +279,7 @@ func (s *stubs) callFor(l *layout) uint64 {
 	case slices.ContainsFunc(l.signature.Params, abi.Kind.Floating):
 		return s.call
 	}
-	return s.callInts
+	return s.callInts[len(l.params)]
 }
 
 // ownsFrame reports whether pc is that of one of the runtime's own frames.
