@@ -308,7 +308,7 @@ func (e *encoder) site(b []byte, s *Site, dataSize int32) []byte {
 		return appendS4(e.info(b[:at+5], s.Debug), s.Handler)
 	case SiteDataPatch:
 		if s.Ref.outside(dataSize) {
-			e.refuse(b, "data offset %d is outside the data section's %d bytes", int64(s.Ref.Bits), dataSize)
+			e.refuse(b[:at+4], "data offset %d is outside the data section's %d bytes", int64(s.Ref.Bits), dataSize)
 		}
 		w[4] = number[tagSiteDataPatch]
 		return e.ref(b[:at+5], s.Ref)
@@ -317,6 +317,6 @@ func (e *encoder) site(b []byte, s *Site, dataSize int32) []byte {
 		w.setS4(5, s.Handler)
 		return b[:at+9]
 	}
-	e.refuse(b, "unknown kind of site %d", s.Kind)
+	e.refuse(b[:at+4], "unknown kind of site %d", s.Kind)
 	return b
 }

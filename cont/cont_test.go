@@ -298,6 +298,39 @@ func TestDroppedContinuationIsCollectedBesideABusyThread(t *testing.T) {
 	})
 }
 
+func liveHeap() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+func TestParkedContinuationsHoldLittleElse(t *testing.T) {
+	const source = "func down(n) int; ifzero n bottom; n = add n -1; n = call down n; return n; bottom:; n = call yield 0; return n"
+	eachTarget(t, source, cont.Options{}, func(t *testing.T, w *world) {
+		frozenAt := func(depth int32) *cont.Continuation {
+			c := w.start(nil, "down", depth)
+			w.step(c, 0, 0, cont.Yielded)
+			w.Check(c.Freeze(w.Thread))
+			return c
+		}
+		const deep = 200 // 6 KiB or more
+		before, shallow := liveHeap(), make([]*cont.Continuation, 1000)
+		for i := range shallow {
+			w.Check(frozenAt(deep).Close(w.Thread))
+			shallow[i] = frozenAt(0)
+		}
+		toy.Equal(t, "that shallow ones keep the buffers of deep ones", liveHeap()-before > 1<<20, false)
+		runtime.KeepAlive(shallow)
+
+		for range 4000 {
+			frozenAt(deep)
+		}
+		toy.Equal(t, "that dropped ones pile up", liveHeap()-before > 12<<20, false)
+	})
+}
+
 // There are more than a thread keeps track of by itself, and some finish early.
 func TestManyNewContinuationsAreAllRoots(t *testing.T) {
 	eachTarget(t, "func main() int; @o = call new 1 7; x = call yield 1; x = load @o; return x", cont.Options{}, func(t *testing.T, w *world) {

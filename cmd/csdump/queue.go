@@ -39,9 +39,11 @@ type task struct {
 }
 
 func (t *task) Write(p []byte) (int, error) {
-	if t.text.Len() > maxText {
+	if t.text.Len()+len(p) > maxText {
 		<-t.turn
-		t.flush()
+		if t.flush(); len(p) > maxText {
+			return t.out.Write(p)
+		}
 	}
 	return t.text.Write(p)
 }
@@ -133,7 +135,7 @@ func (q *queue) finish() bool {
 	return !q.stopped
 }
 
-// A promptReader finishes a queue before each read, so that no output waits for input.
+// A promptReader finishes a queue before each read, so that no task's text waits for input.
 type promptReader struct {
 	r     io.Reader
 	queue *queue

@@ -298,8 +298,6 @@ func TestSignalsArmThePollsOfALoop(t *testing.T) {
 	}
 }
 
-// Short visits spend much of their time where the registers are half Go's. A
-// routine outside the code cache has none of Go's, and no pc that the handler knows.
 // On arm64, Go's own handler would take the thread register for its g.
 func TestHandlersInstalledLaterAreChained(t *testing.T) {
 	l, received := newLab(t), make(chan os.Signal, 1)
@@ -328,6 +326,8 @@ func TestHandlersInstalledLaterAreChained(t *testing.T) {
 	}
 }
 
+// Short visits spend much of their time where the registers are half Go's. A
+// routine outside the code cache has none of Go's, and no pc that the handler knows.
 func TestSignalsAtTheBorders(t *testing.T) {
 	l := newLab(t)
 	outside := must(sys.Map(os.Getpagesize()))

@@ -39,13 +39,21 @@ type frozen struct {
 
 type topFrames [120]byte
 
-// spareFrozen has those of finished continuations. Many are resumed only once
-// after their first freeze, so that thaw takes everything.
-var spareFrozen = sync.Pool{New: func() any { return &frozen{eager: 1} }}
+// spareFrozen has those of finished continuations.
+var spareFrozen = sync.Pool{New: func() any { return new(frozen) }}
+
+// newFrozen returns one for frames of the given size. Many continuations are resumed
+// only once after their first freeze, so that thaw will take everything.
+func newFrozen(size int) *frozen {
+	f := spareFrozen.Get().(*frozen)
+	if f.split, f.barrier, f.eager = 0, 0, 1; len(f.rest) > 2*size {
+		f.rest = nil
+	}
+	return f
+}
 
 func (f *frozen) recycle() {
 	if len(f.rest) <= eagerThaw {
-		f.split, f.barrier, f.eager = 0, 0, 1
 		spareFrozen.Put(f)
 	}
 }
@@ -77,21 +85,22 @@ func (f *frozen) topOf(s *stack) *topFrames {
 
 // freeze moves the frames of k, which is claimed, from its stack to the heap.
 func (m *machine) freeze(k *Cont) {
+	s, top := k.stack, int(k.sp)-recordBytes
 	if k.frozen == nil {
-		k.frozen = spareFrozen.Get().(*frozen)
+		k.frozen = newFrozen(-top)
 	}
-	f, s, top := k.frozen, k.stack, int(k.sp)-recordBytes
+	f := k.frozen
 	if f.inTop = int(f.split)-top <= len(f.top); f.inTop {
 		f.top = *f.topOf(s)
 	} else {
-		f.takeAll(s, top)
+		m.takeAll(f, s, top)
 	}
 	k.stack = nil
 	m.freezes.Increment()
 }
 
 // takeAll copies to f.rest what s has from the place top on.
-func (f *frozen) takeAll(s *stack, top int) {
+func (m *machine) takeAll(f *frozen, s *stack, top int) {
 	split := int(f.split)
 	if need := -top; need > len(f.rest) || split == 0 && len(f.rest) > 4*need+eagerThaw {
 		// Growing by a quarter keeps a continuation that goes deeper with every resume linear.
@@ -99,6 +108,7 @@ func (f *frozen) takeAll(s *stack, top int) {
 		buffer = buffer[:cap(buffer)&^15]
 		copy(buffer[len(buffer)+split:], f.rest[len(f.rest)+split:])
 		f.rest = buffer
+		m.noteAllocated(len(buffer))
 	}
 	copy(f.rest[len(f.rest)+top:], s.at(top)[:split-top])
 	f.removeBarrier(s)

@@ -132,7 +132,9 @@ func (t *Thread) Restore(images []Image, methods map[string]*Method) error {
 			}
 		}
 		for _, image := range slices.Backward(images) {
+			image.Cont.release(whileBorrowed(image.Status)) // a shell counts as finished
 			t.register(image.Cont)
+			t.noteAllocated(-int(image.Cont.sp))
 			image.Cont.release(image.Status)
 		}
 		return nil

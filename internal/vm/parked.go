@@ -14,20 +14,19 @@ import (
 // continuations' whole lives. So one is found by the cheapest way that it has not outlived:
 //
 //   - as its thread's fresh one, or as the one that is in place on a stack;
-//   - in a thread's nursery, until the janitor or a stop of the world comes by;
+//   - in a thread's nursery, until that is full, or the janitor, a sweep or a walk of the roots comes by;
 //   - by a weak pointer, in the parkedSet.
 
-// These bound what a nursery keeps from Go's collector.
-const (
-	mostInNursery  = 16 << 10
-	mostFrameBytes = 16 << 10
-)
+// A nursery is full when its thread has allocated about nurseryBytes for continuations:
+// their frames, and contBytes for the rest of each. That bounds what it keeps from Go's collector.
+const nurseryBytes, contBytes = 8 << 20, 256
 
 // nursery has the continuations that a thread has registered lately.
 type nursery struct {
+	allocated int // only the thread uses it
+
 	sync.Mutex
-	conts   []*Cont
-	pruneAt int
+	conts []*Cont
 }
 
 // parkedSet has the others that are registered.
@@ -37,27 +36,22 @@ type parkedSet struct {
 	pruneAt int
 }
 
-// register makes sure that k, which is claimed, will be found off any stack.
+// register makes sure that k, which is claimed and so not finished, will be found off any stack.
 func (m *machine) register(k *Cont) {
-	if k.registered {
-		return
+	if !k.registered {
+		k.registered = true
+		m.nursery.Lock()
+		m.nursery.conts = append(m.nursery.conts, k)
+		m.nursery.Unlock()
+		m.noteAllocated(contBytes)
 	}
-	if k.registered = true; -k.sp > mostFrameBytes {
-		m.rt.parked.add(k)
-		return
+}
+
+func (m *machine) noteAllocated(bytes int) {
+	if m.nursery.allocated += bytes; m.nursery.allocated > nurseryBytes {
+		m.nursery.allocated = 0
+		m.emptyNursery()
 	}
-	n := &m.nursery
-	n.Lock()
-	if len(n.conts) >= n.pruneAt {
-		n.conts = slices.DeleteFunc(n.conts, (*Cont).done)
-		n.pruneAt = min(2*len(n.conts)+64, 2*mostInNursery)
-		if len(n.conts) >= mostInNursery {
-			m.rt.parked.add(n.conts...)
-			n.conts = nil
-		}
-	}
-	n.conts = append(n.conts, k)
-	n.Unlock()
 }
 
 func (k *Cont) done() bool { return k.Status() == guest.Done }
@@ -67,11 +61,13 @@ func (m *machine) emptyNursery() {
 	n := &m.nursery
 	n.Lock()
 	defer n.Unlock()
-	m.rt.parked.add(slices.DeleteFunc(n.conts, (*Cont).done)...)
-	n.conts, n.pruneAt = nil, 0
+	if len(n.conts) > 0 {
+		m.rt.parked.add(slices.DeleteFunc(n.conts, (*Cont).done))
+		n.conts = nil
+	}
 }
 
-func (s *parkedSet) add(conts ...*Cont) {
+func (s *parkedSet) add(conts []*Cont) {
 	s.Lock()
 	defer s.Unlock()
 	if len(s.conts) >= s.pruneAt {
