@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tetratelabs/wazero"
 
@@ -18,7 +19,9 @@ func callCases() []benchCase {
 	return []benchCase{
 		{name: "call", ours: calls(native), peer: compiled, theirs: compiler.call, must: 2, allocFree: true},
 		{name: "call/typed", ours: typedCalls, peer: compiled, theirs: compiler.call},
-		{name: "call/runtime", ours: runtimeCalls, peer: compiled, theirs: compiler.call},
+		{name: "call/runtime", ours: runtimeCalls(context.Background()), peer: compiled, theirs: compiler.call},
+		{name: "call/runtime_cancel", ours: cancellableCalls},
+		{name: "call/stack_arguments", ours: stackCalls},
 		{name: "hostcall", ours: hostCalls.on(native), peer: compiled, theirs: compiler.timeJob(hostCalls), must: 3, allocFree: true},
 		{name: "loop/plain", ours: counting(false).on(native), peer: compiled, theirs: compiler.timeJob(counting(false))},
 		{name: "loop/polled", ours: counting(true).on(native), peer: "ours, with no poll", theirs: counting(false).on(native), selfCompared: true},
@@ -63,15 +66,38 @@ func typedCalls(l *lab) figure {
 	})
 }
 
-func runtimeCalls(l *lab) figure {
-	t := l.newThread(abi.Host())
-	rt, m, ctx := t.Runtime(), add.install(t), context.Background()
+//go:noinline
+func runtimeCalls(ctx context.Context) side {
+	return func(l *lab) figure {
+		t := l.newThread(abi.Host())
+		rt, m := t.Runtime(), add.install(t)
+		return l.time(func(n int) {
+			var sum int64
+			for range n {
+				sum = must(rt.Call(ctx, m, guest.Long(sum), guest.Long(3))).Long()
+			}
+			expect("the sum", sum, 3*int64(n))
+		})
+	}
+}
+
+func cancellableCalls(l *lab) figure {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	return runtimeCalls(ctx)(l)
+}
+
+// stackCalls passes add more arguments than any target has registers for.
+func stackCalls(l *lab) figure {
+	const count = 10
+	t, args := l.newThread(abi.Host()), slices.Repeat([]guest.Value{guest.Long(3)}, count)
+	m := kernel{add.name, abi.Sig(abi.Long, slices.Repeat([]abi.Kind{abi.Long}, count)...), add.body}.install(t)
 	return l.time(func(n int) {
-		var sum int64
+		args[0] = guest.Long(0)
 		for range n {
-			sum = must(rt.Call(ctx, m, guest.Long(sum), guest.Long(3))).Long()
+			args[0] = must(t.Call(m, args...))
 		}
-		expect("the sum", sum, 3*int64(n))
+		expect("the sum", args[0].Long(), 3*int64(n))
 	})
 }
 

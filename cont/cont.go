@@ -3,8 +3,8 @@
 //
 // A yield copies nothing. The frames stay in place until their stack is needed,
 // and are then frozen to Go's heap. They thaw a few at a time, as they are
-// returned to. A continuation that is dropped is collected like any Go value, within
-// a second of leaving its stack.
+// returned to. A continuation that is dropped is collected like any Go value, once it
+// has been off its stack for a second.
 package cont
 
 import (

@@ -349,6 +349,27 @@ func TestManyNewContinuationsAreAllRoots(t *testing.T) {
 	})
 }
 
+func TestInstallsSweepLessOftenBesideManyFrames(t *testing.T) {
+	eachTarget(t, climb+"\nfunc other() int; return 1", cont.Options{}, func(t *testing.T, w *world) {
+		installsUntilSwept := func() (n int) {
+			w.Check(w.Thread.Sweep())
+			for first := w.Method("other").Code(); first.State() != nmethod.Freed; n++ {
+				w.Compile("other")
+			}
+			return n
+		}
+		alone, parked := installsUntilSwept(), make([]*cont.Continuation, 60)
+		for i := range parked {
+			parked[i] = w.start(nil, "main", 1000)
+			w.step(parked[i], 0, 0, cont.Yielded)
+		}
+		if beside := installsUntilSwept(); beside < alone*3/2 {
+			t.Errorf("a sweep came after %d installs, and with no frames after %d", beside, alone)
+		}
+		runtime.KeepAlive(parked)
+	})
+}
+
 func TestOwnedContinuationIsNoGlobalRoot(t *testing.T) {
 	eachTarget(t, climb, cont.Options{Owned: true}, func(t *testing.T, w *world) {
 		kept, lost := w.start(w.outer, "main", 1), w.start(w.outer, "main", 1)

@@ -75,6 +75,35 @@ func TestCancelledContextStopsEveryTier(t *testing.T) {
 	})
 }
 
+// A pooled thread keeps watching a context that it is given again and again.
+func TestRepeatedContextCancelsOnlyItsOwnCalls(t *testing.T) {
+	toy.EachTarget(t, func(t *testing.T, config nmethod.Config) {
+		vm := toy.New(t, config, spin+fib).Compile()
+		call := func(ctx context.Context, name string, args ...int32) error {
+			_, err := vm.Runtime.Call(ctx, vm.Method(name), toy.Ints(args...)...)
+			return err
+		}
+		var cancel context.CancelFunc
+		vm.Do("started", func(*nmethod.Thread) { cancel() })
+		for _, duringACall := range []bool{true, false} {
+			var ctx context.Context
+			ctx, cancel = context.WithCancel(t.Context())
+			for range 5 {
+				vm.Check(call(ctx, "fib", 5))
+				vm.Check(call(context.Background(), "fib", 5))
+			}
+			if duringACall {
+				toy.WantError(t, call(ctx, "spin"), context.Canceled)
+			}
+			cancel()
+			for range 3 {
+				vm.Check(call(context.Background(), "fib", 15))
+				toy.WantError(t, call(ctx, "fib", 5), context.Canceled)
+			}
+		}
+	})
+}
+
 func TestPollKeepsAndUpdatesRegisters(t *testing.T) {
 	toy.EachTarget(t, func(t *testing.T, config nmethod.Config) {
 		vm := toy.New(t, config, "")

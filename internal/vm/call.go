@@ -66,18 +66,19 @@ func (t *Thread) callBegun(m *Method, args []guest.Value) (guest.Value, error) {
 	if t.called = m.result; t.outer == nil {
 		t.root.setPC(origin, t.rt.stubs.finish) // in place of that of a direct call
 	}
-	if code := m.code.Load(); code == nil || m.callStub == 0 {
-		t.callee, t.args = m, append(t.args[:0], args...)
-		t.first, t.state.Event = Outcome{op: opCall}, eventStart
-	} else {
+	if code := m.code.Load(); code != nil && m.callStub != 0 {
 		if t.rt.hasShortcuts && t.ready && t.owner.Bias() != nil && !code.direct.takes(len(args)) {
 			t.rt.writeDirectCall(code)
 		}
 		t.placeArguments(m.params, args)
 		t.state.PC, t.state.Next = code.entry, m.callStub
-		if t.run(); t.state.Event == eventFinished && t.stack == t.base {
-			return t.end(t.result(m.result), nil)
-		}
+	} else if code == nil || !t.prepareCall(code, args, argumentsNeedRoom) {
+		t.callee, t.args = m, append(t.args[:0], args...)
+		t.first, t.state.Event = Outcome{op: opCall}, eventStart
+		return t.end(t.drive())
+	}
+	if t.run(); t.state.Event == eventFinished && t.stack == t.base {
+		return t.end(t.result(m.result), nil)
 	}
 	return t.end(t.drive())
 }

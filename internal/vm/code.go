@@ -175,9 +175,11 @@ func (rt *Runtime) retire(c *Code) {
 	rt.noteGarbage(c.block.size)
 }
 
+// noteGarbage calls for a sweep once there is enough to pay for it, so that
+// installs cost no more beside much live code, or many frames.
 func (rt *Runtime) noteGarbage(bytes int) {
-	const worthSweeping = 1 << 20
-	if rt.retiredBytes += bytes; rt.retiredBytes > max(worthSweeping, rt.cache.used/4) {
+	const worthSweeping, worthAFrame = 1 << 20, 32
+	if rt.retiredBytes += bytes; rt.retiredBytes > max(worthSweeping, rt.cache.used/4, worthAFrame*rt.sweptFrames) {
 		rt.sweepIsDue.Store(true)
 	}
 }

@@ -14,12 +14,12 @@ import (
 const (
 	// firstThaw is how many bytes a resume thaws at least. It thaws whole frames.
 	firstThaw = 32
-	// barrierThaw is how many bytes the barrier thaws at least.
-	barrierThaw = 512
-	// A continuation that hits the barrier probably returns a long way each time.
-	// If it has at most eagerThaw bytes, the barrier thaws them all, and so do the
-	// next resumes, until they have thawed about eagerBudget bytes.
-	eagerThaw, eagerBudget = 16 << 10, 256 << 10
+	// barrierThaw is how many bytes the barrier thaws at least. That grows fourfold
+	// each time that it is hit in the same resume, up to mostAtOnce.
+	barrierThaw, mostAtOnce = 256, 16 << 10
+	// A continuation that hits the barrier probably returns as far each time. So the barrier
+	// stays where it ends up, until the resumes after have thawed about thawCredit bytes.
+	thawCredit = 256 << 10
 )
 
 // frozen is what a continuation has on the heap.
@@ -29,7 +29,8 @@ type frozen struct {
 	// and the one at barrier, unless that is 0, has the return barrier in place of barrierPC.
 	split, barrier int32
 	barrierPC      uint64
-	eager          uint16 // how many more thaws are to take everything
+	credit         int32 // the bytes that thaws may yet take without moving the barrier
+	hits           uint8 // of the barrier, since the last thaw
 	inTop          bool
 	successor      sys.Hint // see turns
 	// top ends at split. Green threads that take turns mostly need no other frames.
@@ -46,14 +47,14 @@ var spareFrozen = sync.Pool{New: func() any { return new(frozen) }}
 // only once after their first freeze, so that thaw will take everything.
 func newFrozen(size int) *frozen {
 	f := spareFrozen.Get().(*frozen)
-	if f.split, f.barrier, f.eager = 0, 0, 1; len(f.rest) > 2*size {
+	if f.split, f.barrier, f.credit = 0, 0, 1; len(f.rest) > 2*size {
 		f.rest = nil
 	}
 	return f
 }
 
 func (f *frozen) recycle() {
-	if len(f.rest) <= eagerThaw {
+	if len(f.rest) <= mostAtOnce {
 		spareFrozen.Put(f)
 	}
 }
@@ -102,7 +103,7 @@ func (m *machine) freeze(k *Cont) {
 // takeAll copies to f.rest what s has from the place top on.
 func (m *machine) takeAll(f *frozen, s *stack, top int) {
 	split := int(f.split)
-	if need := -top; need > len(f.rest) || split == 0 && len(f.rest) > 4*need+eagerThaw {
+	if need := -top; need > len(f.rest) || split == 0 && len(f.rest) > 4*need+mostAtOnce {
 		// Growing by a quarter keeps a continuation that goes deeper with every resume linear.
 		buffer := slices.Grow([]byte(nil), max(need, min(2*need, len(f.rest)+len(f.rest)/4)))
 		buffer = buffer[:cap(buffer)&^15]
@@ -111,29 +112,28 @@ func (m *machine) takeAll(f *frozen, s *stack, top int) {
 		m.noteAllocated(len(buffer))
 	}
 	copy(f.rest[len(f.rest)+top:], s.at(top)[:split-top])
-	f.removeBarrier(s)
+	f.restorePC(s)
 }
 
-// removeBarrier gives the frame at the barrier its own pc in f.rest.
-func (f *frozen) removeBarrier(s *stack) {
+// restorePC gives the frame at the barrier its own pc in f.rest.
+func (f *frozen) restorePC(s *stack) {
 	if f.barrier != 0 {
 		*sys.At[uint64](f.rest, len(f.rest)+int(f.barrier)+s.pcOffset) = f.barrierPC
 	}
-	f.split, f.barrier = 0, 0
 }
 
 // thaw copies the top frames of k, which is claimed and frozen, to its empty stack.
 func (m *machine) thaw(k *Cont) {
 	f, sp := k.frozen, int(k.sp)
-	switch {
+	switch f.hits = 0; {
 	case f.inTop:
 		m.turns.note(k, nil)
 		if *f.topOf(k.stack) = f.top; m.rt.port.BackChain {
 			m.rechain(k, sp)
 		}
 		return
-	case f.eager > 0 && -sp <= eagerThaw:
-		f.eager--
+	case f.credit > 0 && int(f.split)-sp <= mostAtOnce:
+		f.credit -= f.split - k.sp
 	case !k.scope.get().FullThaw:
 		k.placeBarrier(sp, firstThaw)
 	}
@@ -146,19 +146,22 @@ func (m *machine) thawMore() {
 	s := m.stack
 	k, sp := s.cont, m.sp()
 	f := k.frozen
-	from := int(f.split)
-	s.setPC(sp, f.barrierPC)
-	if f.removeBarrier(s); -sp <= eagerThaw {
-		f.eager = uint16(eagerBudget / -sp)
-	} else {
-		k.placeBarrier(sp, barrierThaw)
+	from, size := int(f.split), barrierThaw<<(2*f.hits)
+	if f.credit = thawCredit; size < mostAtOnce {
+		f.hits++
 	}
+	s.setPC(sp, f.barrierPC)
+	f.restorePC(s)
+	k.placeBarrier(sp, size)
 	m.copyIn(k, from, sp)
 }
 
-// placeBarrier finds the first frozen frame, at least size bytes above sp, that
-// can do without the frames above it, if there is one.
+// placeBarrier moves the barrier to the first frozen frame, at least size bytes above
+// sp, that can do without the frames above it. It leaves none if few frames would be left.
 func (k *Cont) placeBarrier(sp, size int) {
+	if k.frozen.split, k.frozen.barrier = 0, 0; -sp <= 2*size {
+		return
+	}
 	var c cursor
 	c.reset(k.method.rt, restView(k.frozen.rest), sp)
 	for c.load(); !c.done(); {

@@ -18,16 +18,10 @@ const argumentsHaveRoom, argumentsNeedRoom argumentRoom = true, false
 // invoke calls m with t.args, so that it returns to the top frame.
 func (t *Thread) invoke(m *Method, room argumentRoom) Outcome {
 	if code := m.code.Load(); code != nil {
-		if m.stackBytes > 0 && room == argumentsNeedRoom {
-			n := bits.Len(uint(m.stackBytes-1) / 16)
-			if !t.hasRoom(adapterSize(n)) {
-				return t.overflow()
-			}
-			t.push(adapterSize(n), t.rt.stubs.adapters[n])
+		if !t.prepareCall(code, t.args, room) {
+			return t.overflow()
 		}
-		t.placeArguments(m.params, t.args)
-		t.state.PC = code.entry
-		return t.proceed(t.rt.stubs.jump)
+		return gone
 	}
 	switch b := m.body.Load(); {
 	case b == nil:
@@ -47,6 +41,21 @@ func (t *Thread) invoke(m *Method, room argumentRoom) Outcome {
 		t.startInterpreting(b.version)
 		return Outcome{op: opInterpret}
 	}
+}
+
+// prepareCall makes the guest go on with a call of code by the top frame, unless the stack is too full.
+func (m *machine) prepareCall(code *Code, args []guest.Value, room argumentRoom) bool {
+	callee, stubs := code.method, &m.rt.stubs
+	if callee.stackBytes > 0 && room == argumentsNeedRoom {
+		n := bits.Len(uint(callee.stackBytes-1) / 16)
+		if !m.hasRoom(adapterSize(n)) {
+			return false
+		}
+		m.push(adapterSize(n), stubs.adapters[n])
+	}
+	m.placeArguments(callee.params, args)
+	m.state.PC, m.state.Next = code.entry, stubs.enterFrom(m.stack.pc(m.sp()))
+	return true
 }
 
 // implementCallee asks the embedder for m's code or body, if it has neither.

@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"context"
 	"sync/atomic"
 
 	"github.com/jitkit/jitkit/guest"
@@ -77,42 +76,6 @@ func (t *Thread) poll(next Outcome) Outcome {
 		return t.preempt(t.preempting.Swap(nil), next)
 	}
 	return next
-}
-
-// cancelled returns the context's error, if it has one.
-func (m *machine) cancelled() error {
-	if m.requests.Load()&requestCancel == 0 {
-		return nil
-	}
-	if m.ctx.Err() == nil { // the request came from an earlier context
-		if m.requests.And(^requestCancel); m.ctx.Err() == nil {
-			return nil
-		}
-		m.requests.Or(requestCancel)
-	}
-	return m.ctx.Err()
-}
-
-// Context returns what SetContext set.
-func (t *Thread) Context() context.Context { return t.ctx }
-
-// SetContext makes ctx cancel the thread's calls, now and later.
-func (t *Thread) SetContext(ctx context.Context) error {
-	if ctx == nil {
-		ctx = context.Background()
-	}
-	return t.Do(func() error {
-		m := t.machine
-		if m.stopWatcher != nil {
-			m.stopWatcher()
-		}
-		if m.ctx, m.stopWatcher = ctx, nil; ctx.Err() != nil {
-			m.request(requestCancel)
-		} else if ctx.Done() != nil {
-			m.stopWatcher = context.AfterFunc(ctx, func() { m.request(requestCancel) })
-		}
-		return nil
-	})
 }
 
 // returnPoll deals with a return that found the polls armed. The result is in

@@ -20,9 +20,10 @@ type threadPool struct {
 }
 
 type home struct {
-	lease  sys.Owner
-	thread *Thread
-	_      [80]byte // so that no two share a cache line
+	lease    sys.Owner
+	thread   *Thread
+	lastDone <-chan struct{} // of the last context that could end
+	_        [72]byte        // so that no two share a cache line
 }
 
 // poolSize is the number of homes, and the most spares that are kept.
@@ -38,9 +39,9 @@ func (rt *Runtime) Call(ctx context.Context, m *Method, args []guest.Value) (v g
 	} else {
 		home, t = nil, pool.takeSpare()
 	}
-	cancels := false
+	unwatch := false
 	defer func() {
-		if cancels {
+		if unwatch {
 			_ = t.SetContext(context.Background()) // fails only if the runtime is closed
 		} else if t != nil {
 			t.ctx = context.Background()
@@ -57,10 +58,19 @@ func (rt *Runtime) Call(ctx context.Context, m *Method, args []guest.Value) (v g
 			return v, err
 		}
 	}
-	if ctx != nil && ctx.Done() == nil {
+	if ctx == nil {
+		ctx = context.Background()
+	}
+	if done := ctx.Done(); done == nil || t.watches(ctx, done) {
 		t.ctx = ctx
-	} else if cancels, err = true, t.SetContext(ctx); err != nil {
-		return v, err
+	} else {
+		// A context that comes twice in a row keeps its watcher.
+		if unwatch = home == nil || home.lastDone != done; home != nil {
+			home.lastDone = done
+		}
+		if err = t.SetContext(ctx); err != nil {
+			return v, err
+		}
 	}
 	return t.Call(m, args)
 }

@@ -57,6 +57,7 @@ type Runtime struct {
 	retired       []*Code
 	replaced      []*version // those that have an id
 	retiredBytes  int        // of those retired since the last sweep
+	sweptFrames   int        // that it looked at
 	codeCounts    [Freed + 1]int
 	barrierEpoch  uint32
 	closedFreezes uint64

@@ -70,6 +70,7 @@ type stubs struct {
 	leave    uint64   // make Run return
 
 	// The pcs of the runtime's own frames, which lie in finish..adapters[last].
+	// Each is the return address of a stub like call, just before it.
 	finish   uint64 // the bottom of a stack, or a native frame
 	packed   uint64
 	spill    uint64
@@ -147,7 +148,8 @@ func (w stubWriter) called(e event, save func()) uint64 {
 
 // returnedTo writes the pc of a frame that Go code deals with.
 func (w stubWriter) returnedTo(e event) uint64 {
-	start := w.label()
+	w.calling()
+	start := w.PC()
 	w.storeResults()
 	if w.FP != abi.NoRegister {
 		w.Store(w.FP, w.SP, fpOffset)
@@ -170,7 +172,6 @@ func (rt *Runtime) writeStubs() error {
 	return err
 }
 
-// writeEntries ends with the call whose return address is stubs.finish.
 func (w stubWriter) writeEntries(s *stubs) {
 	results := []abi.Register{w.IntResult, w.FloatResult}
 
@@ -190,10 +191,7 @@ func (w stubWriter) writeEntries(s *stubs) {
 	w.Return()
 
 	s.resume = w.toGuest(results, []abi.Register{w.rt.port.ExceptionPC})
-	if w.FP != abi.NoRegister {
-		w.Load(w.FP, w.SP, fpOffset)
-	}
-	w.JumpVia(w.SP, w.rt.port.PCOffset)
+	w.jumpToFrame()
 
 	s.restore = w.toGuest()
 	w.RestoreRegisters()
@@ -202,20 +200,32 @@ func (w stubWriter) writeEntries(s *stubs) {
 
 	s.leave = w.label()
 	w.ReturnToGo()
+}
 
-	s.call = w.label()
+// calling writes a stub that calls State.PC. It returns its entries, for any arguments and for only so many integers.
+func (w stubWriter) calling() (all uint64, ints []uint64) {
+	all, ints = w.label(), make([]uint64, len(w.IntArgs)+1)
 	w.load(w.FloatArgs...)
-	s.callInts = make([]uint64, len(w.IntArgs)+1)
 	for n := len(w.IntArgs); n > 0; n-- {
-		s.callInts[n] = w.PC()
+		ints[n] = w.PC()
 		w.load(w.IntArgs[n-1])
 	}
-	s.callInts[0] = w.PC()
+	ints[0] = w.PC()
 	w.enterGuest()
 	w.CallVia(w.Thread, pcField)
+	return all, ints
+}
+
+// jumpToFrame returns to the frame at sp where no call is waiting in the CPU's return predictor.
+func (w stubWriter) jumpToFrame() {
+	if w.FP != abi.NoRegister {
+		w.Load(w.FP, w.SP, fpOffset)
+	}
+	w.JumpVia(w.SP, w.rt.port.PCOffset)
 }
 
 func (w stubWriter) writeFrames(s *stubs) {
+	s.call, s.callInts = w.calling()
 	s.finish = w.PC()
 	w.storeResults()
 	w.report(eventFinished)
@@ -225,10 +235,10 @@ func (w stubWriter) writeFrames(s *stubs) {
 	s.spill = w.returnedTo(eventReturn)
 	s.barrier = w.returnedTo(eventBarrier)
 	for n := range s.adapters {
-		s.adapters[n] = w.label()
+		w.calling()
+		s.adapters[n] = w.PC()
 		w.AddSP(adapterSize(n))
-		w.Unsuspend()
-		w.Return()
+		w.jumpToFrame()
 	}
 }
 
@@ -285,6 +295,15 @@ func (s *stubs) callFor(l *layout) uint64 {
 // ownsFrame reports whether pc is that of one of the runtime's own frames.
 func (s *stubs) ownsFrame(pc uint64) bool {
 	return pc-s.finish <= s.adapters[adapterSizes-1]-s.finish
+}
+
+// enterFrom returns the stub that enters State.PC for a top frame with the given pc. A
+// compiled frame has made its own call. The others make one, for the return predictor's sake.
+func (s *stubs) enterFrom(pc uint64) uint64 {
+	if s.ownsFrame(pc) {
+		return pc - (s.finish - s.call)
+	}
+	return s.jump
 }
 
 // writeMethodStub writes the stub through which compiled code calls a method

@@ -18,9 +18,10 @@ func (w *World) sweep() {
 		v.marked = false
 	}
 	var c cursor
+	frames := 0
 	mark := func(*Thread) {
 		for ; !c.done(); c.next() {
-			if c.kind == compiledFrame {
+			if frames++; c.kind == compiledFrame {
 				c.code.marked = true
 			} else if c.kind == packedKind {
 				c.packedVersion().marked = true
@@ -42,6 +43,7 @@ func (w *World) sweep() {
 
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
+	rt.sweptFrames = frames
 	rt.cache.memory.SyncCores() // no core may still hold a branch into what is freed
 	for _, c := range retired {
 		if c.marked {

@@ -42,9 +42,9 @@ type machine struct {
 	osrBuffer   []uint64
 	ticksSeen   uint64
 
-	data        any
-	ctx         context.Context
-	stopWatcher func() bool
+	data    any
+	ctx     context.Context
+	watcher atomic.Pointer[watcher]
 
 	unmapping sync.Mutex // keeps memory mapped while another goroutine arms the polls
 	memory    []byte     // holds state
@@ -154,9 +154,7 @@ func (rt *Runtime) forget(m *machine) {
 func (m *machine) unmap() (err error) {
 	m.unmapping.Lock()
 	defer m.unmapping.Unlock()
-	if m.stopWatcher != nil {
-		m.stopWatcher()
-	}
+	m.stopWatching()
 	for s := &m.root; s != nil; s = s.child {
 		err = errors.Join(err, m.rt.unmapMemory(s.memory))
 		s.memory = nil
