@@ -33,9 +33,9 @@ func Encode(c *Code, format Format) ([]byte, error) {
 		return nil, err
 	}
 	if format.plain() {
-		return slices.Clone(e.plain), nil // without the room for a block
+		return slices.Clone(e.bytes()), nil // without the room for a block
 	}
-	return reframe(e.plain, format)
+	return reframe(e.bytes(), format)
 }
 
 // SetCode encodes c into u.Stream. Where c leaves them zero, the sizes of code and
@@ -58,16 +58,13 @@ func (u *Unit) SetCode(c *Code) error {
 // Decode decodes u.Stream, as the function [Decode] does.
 func (u *Unit) Decode() (*Code, error) { return Decode(u.Stream, u.Format) }
 
-// An encoder writes plain streams. Its methods append to the stream so far,
-// which stays in registers that way. It keeps the first error.
+// An encoder writes plain streams.
 type encoder struct {
+	output
 	grammar     *grammar
-	plain       []byte
 	siteOffsets []int32
 	sitesEnd    int
 	stubs       stubCounts
-	err         *EncodeError
-	overflow    overflow
 }
 
 // stubCounts are the numbers of call stubs that HotSpot makes room for.
@@ -84,239 +81,194 @@ func (e *encoder) encode(c *Code, format Format) (err error) {
 	}
 	sys.Prefetch(c.Sites)
 	sys.Prefetch(c.Methods)
-	e.err, e.overflow, e.stubs = nil, overflow{}, stubCounts{}
-	if e.plain = e.code(e.plain[:0], c); e.failed() {
-		return e.error()
+	e.end, e.err, e.stubs = 0, nil, stubCounts{}
+	if e.code(c); e.err != nil {
+		return e.err
 	}
-	return checkSize(len(e.plain))
+	return checkSize(e.end)
 }
 
-func checkSize(size int) error {
-	if size > MaxStreamSize {
-		return &EncodeError{Offset: MaxStreamSize, Site: -1, Cause: fmt.Sprint("a stream is limited to ", MaxStreamSize, " bytes")}
-	}
-	return nil
-}
-
-func (e *encoder) refuse(b []byte, format string, args ...any) {
-	if e.err == nil {
-		e.err = &EncodeError{Offset: len(b), Site: -1, Cause: fmt.Sprintf(format, args...)}
-	}
-}
-
-func appendS4(b []byte, v int32) []byte  { return le.AppendUint32(b, uint32(v)) }
-func appendBool(b []byte, v bool) []byte { return append(b, bitIf(v, 1)) }
-
-func (e *encoder) u2(b []byte, v int, what string) []byte {
-	if uint(v) > MaxCount && e.overflow.what == "" {
-		e.overflow = overflow{what, v, len(b)}
-	}
-	return le.AppendUint16(b, uint16(v))
-}
-
-// An overflow is a refusal by u2, which only notes it so as to be inlined.
-type overflow struct {
-	what          string
-	value, offset int
-}
-
-func (e *encoder) failed() bool { return e.err != nil || e.overflow.what != "" }
-
-// error returns the reason why the encoder has failed.
-func (e *encoder) error() *EncodeError {
-	if o := e.overflow; o.what != "" && (e.err == nil || o.offset < e.err.Offset) {
-		e.err = &EncodeError{Offset: o.offset, Site: -1, Cause: fmt.Sprintf("%s is %d, outside 0..%d", o.what, o.value, MaxCount)}
-	}
-	return e.err
-}
-
-func (e *encoder) text(b []byte, s string, null bool) []byte {
-	switch {
-	case null && s != "":
-		e.refuse(b, "a null string has the text %.40q", s)
-	case len(b)+len(s) > MaxStreamSize:
-		e.refuse(b, "a string of %d bytes takes the stream past its limit of %d", len(s), MaxStreamSize)
-	case !null:
-		return append(append(appendS4(b, int32(len(s))), s...), 0)
-	}
-	return appendS4(b, -1)
-}
-
-func (e *encoder) code(b []byte, c *Code) []byte {
+func (e *encoder) code(c *Code) {
 	flags := bitIf(!c.Stub, isNmethod) |
 		bitIf(len(c.Assumptions) > 0, hasAssumptions) |
 		bitIf(len(c.Methods) > 0 && !c.Stub, hasMethods) |
 		bitIf(c.RescueSlot != nil, hasRescueSlot) |
 		bitIf(len(c.Comments) > 0, hasComments)
-	b = e.text(append(b, flags), c.Name, c.Unnamed)
+	e.u1(flags)
+	e.text(c.Name, c.Unnamed)
 	if flags&isNmethod != 0 {
-		b = e.methodHeader(b, c)
+		e.methodHeader(c)
 	}
 	if flags&hasAssumptions != 0 {
-		b = e.u2(b, len(c.Assumptions), "the number of assumptions")
+		e.u2(len(c.Assumptions), "the number of assumptions")
 		for i := range c.Assumptions {
-			b = e.assumption(b, &c.Assumptions[i])
+			e.assumption(&c.Assumptions[i])
 		}
 	}
 	if flags&hasMethods != 0 {
-		b = e.u2(b, len(c.Methods), "the number of methods")
+		e.u2(len(c.Methods), "the number of methods")
 		for _, method := range c.Methods {
-			b = le.AppendUint64(b, method)
+			e.u8(method)
 		}
 	}
-	b = appendS4(appendS4(appendS4(b, int32(len(c.Sites))), c.CodeSize), c.FrameSize)
+	e.s4(int32(len(c.Sites)))
+	e.s4(c.CodeSize)
+	e.s4(c.FrameSize)
 	if flags&hasRescueSlot != 0 {
-		b = e.rescueSlot(b, c.RescueSlot)
+		e.rescueSlot(c.RescueSlot)
 	}
-	b = appendS4(b, c.DataSize)
+	e.s4(c.DataSize)
 	if uint32(c.DataAlignment) > math.MaxUint8 {
-		e.refuse(b, "the data alignment is %d, outside 0..255", c.DataAlignment)
+		e.refuse("the data alignment is %d, outside 0..255", c.DataAlignment)
 	}
-	b = append(b, byte(c.DataAlignment))
-	beforeStubs := len(b)
-	b = append(b, 0, 0, 0, 0) // the stub counts are known after the sites
-	b = e.dataPatches(b, c.DataPatches)
-	b = e.sites(b, c)
-	e.u2(e.u2(b[:beforeStubs], e.stubs.static, "the number of static calls"), e.stubs.trampolines, "the number of calls")
+	e.u1(byte(c.DataAlignment))
+	stubsAt := e.end
+	e.s4(0) // the stub counts are known after the sites
+	e.dataPatches(c.DataPatches)
+	e.sites(c)
+	le.PutUint16(e.buffer[stubsAt:], e.asU2(e.stubs.static, "the number of static calls"))
+	le.PutUint16(e.buffer[stubsAt+2:], e.asU2(e.stubs.trampolines, "the number of calls"))
 	if flags&hasComments != 0 {
-		b = e.u2(b, len(c.Comments), "the number of comments")
+		e.u2(len(c.Comments), "the number of comments")
 		for _, comment := range c.Comments {
-			b = e.text(appendS4(b, comment.PC), comment.Text, comment.Null)
+			e.s4(comment.PC)
+			e.text(comment.Text, comment.Null)
 		}
 	}
-	return b
 }
 
-func (e *encoder) methodHeader(b []byte, c *Code) []byte {
-	b = le.AppendUint64(b, c.Method)
+func (e *encoder) methodHeader(c *Code) {
+	e.u8(c.Method)
 	bci := int32(-1)
 	if c.OSR {
 		if bci = c.EntryBCI; bci == -1 {
-			e.refuse(b, "an OSR entry cannot have bci -1")
+			e.refuse("an OSR entry cannot have bci -1")
 		}
 	}
-	b = appendBool(le.AppendUint64(appendS4(b, bci), c.CompileState), c.HasUnsafeAccess)
+	e.s4(bci)
+	e.u8(c.CompileState)
+	e.flag(c.HasUnsafeAccess)
 	if e.grammar.scopedAccess {
-		b = appendBool(b, c.HasScopedAccess)
+		e.flag(c.HasScopedAccess)
 	} else if c.HasScopedAccess {
-		e.refuse(b, "dialect %d cannot hold HasScopedAccess", e.grammar.dialect)
+		e.refuse("dialect %d cannot hold HasScopedAccess", e.grammar.dialect)
 	}
-	return appendS4(b, c.CompileID)
+	e.s4(c.CompileID)
 }
 
-func (e *encoder) rescueSlot(b []byte, slot *RescueSlot) []byte {
+func (e *encoder) rescueSlot(slot *RescueSlot) {
 	offset := e.grammar.rescueSlot.fields[0]
 	if offset.extend(uint64(slot.Offset)) != int64(slot.Offset) {
-		e.refuse(b, "dialect %d cannot hold the rescue slot's offset %d", e.grammar.dialect, slot.Offset)
+		e.refuse("dialect %d cannot hold the rescue slot's offset %d", e.grammar.dialect, slot.Offset)
 	}
-	return appendBool(appendS4(b, slot.Offset)[:len(b)+offset.width], slot.AddFrameSize)
+	e.put(uint64(slot.Offset), offset.width)
+	e.flag(slot.AddFrameSize)
 }
 
-func (e *encoder) tag(b []byte, t tag) []byte { return append(b, e.grammar.number[t]) }
+// tagged writes a tag and some addresses.
+func (e *encoder) tagged(t tag, addresses ...uint64) {
+	e.u1(e.grammar.number[t])
+	for _, address := range addresses {
+		e.u8(address)
+	}
+}
 
-func (e *encoder) assumption(b []byte, a *Assumption) []byte {
+func (e *encoder) assumption(a *Assumption) {
 	switch a.Kind {
 	case NoFinalizableSubclass:
-		return le.AppendUint64(e.tag(b, tagNoFinalizableSubclass), a.Class)
+		e.tagged(tagNoFinalizableSubclass, a.Class)
 	case ConcreteSubtype:
-		return le.AppendUint64(le.AppendUint64(e.tag(b, tagConcreteSubtype), a.Class), a.Subtype)
+		e.tagged(tagConcreteSubtype, a.Class, a.Subtype)
 	case LeafType:
-		return le.AppendUint64(e.tag(b, tagLeafType), a.Class)
+		e.tagged(tagLeafType, a.Class)
 	case ConcreteMethod:
-		return le.AppendUint64(le.AppendUint64(e.tag(b, tagConcreteMethod), a.Class), a.Method)
+		e.tagged(tagConcreteMethod, a.Class, a.Method)
 	case CallSiteTarget:
-		return e.object(e.object(e.tag(b, tagCallSiteTargetValue), a.CallSite), a.Target)
+		e.tagged(tagCallSiteTargetValue)
+		e.object(a.CallSite)
+		e.object(a.Target)
+	default:
+		e.refuse("unknown kind of assumption %d", a.Kind)
 	}
-	e.refuse(b, "unknown kind of assumption %d", a.Kind)
-	return b
 }
 
-func (e *encoder) dataPatches(b []byte, patches []DataPatch) []byte {
-	b = e.u2(b, len(patches), "the number of data patches")
+func (e *encoder) dataPatches(patches []DataPatch) {
+	e.u2(len(patches), "the number of data patches")
 	for _, p := range patches {
-		b = appendS4(b, p.Offset)
-		if p.Ref.Kind == RefData {
-			e.refuse(b, "the patch at data offset %d is no object, class or method", p.Offset)
+		if e.s4(p.Offset); p.Ref.Kind == RefData {
+			e.refuse("the patch at data offset %d is no object, class or method", p.Offset)
 		}
-		b = e.ref(b, p.Ref)
+		e.ref(p.Ref)
 	}
-	return b
 }
 
-func (e *encoder) ref(b []byte, ref Ref) []byte {
+func (e *encoder) ref(ref Ref) {
 	for i := range refTags {
 		if t := &refTags[i]; t.kind == ref.Kind && t.narrow == ref.Narrow && ref.Bits <= lowBytes(t.payload.size) {
-			b = e.tag(b, tagPatchObjectID+tag(i))
-			return le.AppendUint64(b, ref.Bits)[:len(b)+t.payload.size]
+			w := e.room().window(0)
+			w[0] = e.grammar.number[tagPatchObjectID+tag(i)]
+			w.setU8(1, ref.Bits)
+			e.end += 1 + t.payload.size
+			return
 		}
 	}
-	e.refuse(b, "no patch can refer to %v", ref)
-	return b
+	e.refuse("no patch can refer to %v", ref)
 }
 
-func (e *encoder) sites(b []byte, c *Code) []byte {
-	offsets := slices.Grow(e.siteOffsets[:0], len(c.Sites))[:len(c.Sites)]
-	if e.siteOffsets = offsets; e.failed() {
-		return b
+func (e *encoder) sites(c *Code) {
+	sites, number := c.Sites, &e.grammar.number
+	offsets := slices.Grow(e.siteOffsets[:0], len(sites))[:len(sites)]
+	if e.siteOffsets = offsets; e.err != nil {
+		return
 	}
-	for i := range offsets {
-		offsets[i] = int32(len(b))
-		if b = e.site(b, &c.Sites[i], c.DataSize); e.failed() {
-			err := e.error()
-			err.Site, err.PC = i, int(c.Sites[i].PC)
+	for i := range sites {
+		s, w := &sites[i], e.room().window(0)
+		offsets[i] = int32(e.end)
+		w.setS4(0, s.PC)
+		w.setU8(5, s.Target) // for those that have one
+		switch s.Kind {
+		case SiteMark:
+			e.stubs.add(s.Mark)
+			w[4], w[5], e.end = number[tagSiteMark], byte(s.Mark), e.end+6
+		case SiteCall:
+			w[4], w[13], e.end = number[tagSiteCall], bitIf(s.Direct, 1), e.end+14
+			e.info(s.Debug)
+		case SiteForeignCall:
+			if w[4], e.end = number[tagSiteForeignCallNoDebugInfo], e.end+13; s.Debug != nil {
+				w[4] = number[tagSiteForeignCall]
+				e.info(s.Debug)
+			}
+		case SiteSafepoint:
+			w[4], e.end = number[tagSiteSafepoint], e.end+5
+			e.info(s.Debug)
+		case SiteInfopoint:
+			w[4], e.end = number[tagSiteInfopoint], e.end+5
+			e.positions(s.Debug)
+		case SiteImplicitException:
+			w[4], e.end = number[tagSiteImplicitException], e.end+5
+			e.info(s.Debug)
+		case SiteImplicitDispatch:
+			w[4], e.end = number[tagSiteImplicitExceptionDispatch], e.end+5
+			e.info(s.Debug)
+			e.s4(s.Handler)
+		case SiteDataPatch:
+			if w[4], e.end = number[tagSiteDataPatch], e.end+5; s.Ref.outside(c.DataSize) {
+				e.refuse("data offset %d is outside the data section's %d bytes", int64(s.Ref.Bits), c.DataSize)
+			}
+			e.ref(s.Ref)
+		case SiteExceptionHandler:
+			w[4], e.end = number[tagSiteExceptionHandler], e.end+9
+			w.setS4(5, s.Handler)
+		default:
+			e.refuse("unknown kind of site %d", s.Kind)
+		}
+		if e.err != nil {
+			e.err.Site, e.err.PC = i, int(s.PC)
+			return
+		}
+		if e.end > MaxStreamSize {
 			break
 		}
-		if len(b) > MaxStreamSize {
-			break
-		}
 	}
-	e.sitesEnd = len(b)
-	return b
-}
-
-func (e *encoder) site(b []byte, s *Site, dataSize int32) []byte {
-	b, room := withBlock(b)
-	w, at, number := room.window(0), len(b), &e.grammar.number
-	w.setS4(0, s.PC)
-	switch s.Kind {
-	case SiteMark:
-		e.stubs.add(s.Mark)
-		w[4], w[5] = number[tagSiteMark], byte(s.Mark)
-		return b[:at+6]
-	case SiteCall:
-		w.setU8(5, s.Target)
-		w[4], w[13] = number[tagSiteCall], bitIf(s.Direct, 1)
-		return e.info(b[:at+14], s.Debug)
-	case SiteForeignCall:
-		if w.setU8(5, s.Target); s.Debug == nil {
-			w[4] = number[tagSiteForeignCallNoDebugInfo]
-			return b[:at+13]
-		}
-		w[4] = number[tagSiteForeignCall]
-		return e.info(b[:at+13], s.Debug)
-	case SiteSafepoint:
-		w[4] = number[tagSiteSafepoint]
-		return e.info(b[:at+5], s.Debug)
-	case SiteInfopoint:
-		w[4] = number[tagSiteInfopoint]
-		return e.positions(b[:at+5], s.Debug)
-	case SiteImplicitException:
-		w[4] = number[tagSiteImplicitException]
-		return e.info(b[:at+5], s.Debug)
-	case SiteImplicitDispatch:
-		w[4] = number[tagSiteImplicitExceptionDispatch]
-		return appendS4(e.info(b[:at+5], s.Debug), s.Handler)
-	case SiteDataPatch:
-		if s.Ref.outside(dataSize) {
-			e.refuse(b[:at+4], "data offset %d is outside the data section's %d bytes", int64(s.Ref.Bits), dataSize)
-		}
-		w[4] = number[tagSiteDataPatch]
-		return e.ref(b[:at+5], s.Ref)
-	case SiteExceptionHandler:
-		w[4] = number[tagSiteExceptionHandler]
-		w.setS4(5, s.Handler)
-		return b[:at+9]
-	}
-	e.refuse(b[:at+4], "unknown kind of site %d", s.Kind)
-	return b
+	e.sitesEnd = e.end
 }

@@ -6,174 +6,193 @@ import (
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
-func (e *encoder) positions(b []byte, info *debuginfo.Info) []byte {
+func (e *encoder) positions(info *debuginfo.Info) {
 	if info == nil {
-		e.refuse(b, "the site needs debug info")
-		return b
+		e.refuse("the site needs debug info")
+		return
 	}
 	if len(info.Frames) == 0 {
-		return append(b, 0)
+		e.u1(0)
+		return
 	}
 	sys.PrefetchBeyond(info)
 	sys.PrefetchBeyond(&info.Frames[0])
-	b = e.u2(append(b, hasFrames), len(info.Frames), "the number of frames")
+	e.put(hasFrames|uint64(e.asU2(len(info.Frames), "the number of frames"))<<8, 3)
 	for i := range info.Frames {
-		b = appendS4(le.AppendUint64(b, info.Frames[i].Method), info.Frames[i].BCI)
+		setPosition(e.room().window(0), &info.Frames[i])
+		e.end += 12
 	}
-	return b
 }
 
-func (e *encoder) info(b []byte, info *debuginfo.Info) []byte {
+func setPosition(w *window, f *debuginfo.Frame) {
+	w.setU8(0, f.Method)
+	w.setS4(8, f.BCI)
+}
+
+func (e *encoder) info(info *debuginfo.Info) {
 	if info == nil {
-		e.refuse(b, "the site needs debug info")
-		return b
+		e.refuse("the site needs debug info")
+		return
 	}
 	sys.PrefetchBeyond(info)
-	b = append(b, hasOopMap|bitIf(info.CalleeSave != nil, hasCalleeSave)|bitIf(len(info.Frames) > 0, hasFrames))
-	b = e.u2(b, info.MaxRegisterSize, "MaxRegisterSize")
-	b = e.u2(b, len(info.Oops), "the number of oops")
-	if len(info.Oops) > 0 {
+	w := e.room().window(0)
+	w[0] = hasOopMap | bitIf(info.CalleeSave != nil, hasCalleeSave) | bitIf(len(info.Frames) > 0, hasFrames)
+	w.setU2(1, e.asU2(info.MaxRegisterSize, "MaxRegisterSize"))
+	w.setU2(3, e.asU2(len(info.Oops), "the number of oops"))
+	if e.end += 5; len(info.Oops) > 0 {
 		sys.PrefetchBeyond(&info.Oops[0])
-		b = e.oops(b, info.Oops)
+		e.oops(info.Oops)
 	}
 	if info.CalleeSave != nil {
-		b = e.u2(b, len(info.CalleeSave), "the number of saved registers")
-		for _, saved := range info.CalleeSave {
-			b = e.u2(e.register(b, saved.Register), int(saved.Slot), "a saved register's slot")
-		}
+		e.calleeSave(info.CalleeSave)
 	}
-	b = e.u2(b, len(info.Objects), "the number of virtual objects")
-	for i := range info.Objects {
-		b = appendBool(le.AppendUint64(b, info.Objects[i].Class), info.Objects[i].AutoBox)
-	}
-	for i := range info.Objects {
-		b = e.slots(b, info.Objects[i].Values, false)
+	e.room().window(0).setU2(0, e.asU2(len(info.Objects), "the number of virtual objects"))
+	if e.end += 2; len(info.Objects) > 0 {
+		e.virtualObjects(info.Objects)
 	}
 	if len(info.Frames) > 0 {
 		sys.PrefetchBeyond(&info.Frames[0])
-		b = e.u2(b, len(info.Frames), "the number of frames")
-		for i := range info.Frames {
-			b = e.frame(b, &info.Frames[i])
-		}
+		e.frames(info.Frames)
 	}
-	return b
 }
 
 // oops writes them at once if it can, and otherwise by halves.
-func (e *encoder) oops(b []byte, oops []debuginfo.Oop) []byte {
-	b, room := withBlock(b)
-	if len(oops) <= blockReach/oopSize && packSimpleOops(room, oops) {
-		return b[:len(b)+oopSize*len(oops)]
+func (e *encoder) oops(oops []debuginfo.Oop) {
+	if len(oops) <= blockReach/oopSize && packSimpleOops(e.room(), oops) {
+		e.end += oopSize * len(oops)
+	} else if half := len(oops) / 2; half > 0 {
+		e.oops(oops[:half])
+		e.oops(oops[half:])
+	} else {
+		e.oop(&oops[0])
 	}
-	if half := len(oops) / 2; half > 0 {
-		return e.oops(e.oops(b, oops[:half]), oops[half:])
-	}
-	return e.oop(b, &oops[0])
 }
 
 // packSimpleOops writes oops, for which there must be room, and reports whether all were simple.
 func packSimpleOops(room *block, oops []debuginfo.Oop) bool {
+	var at uint8
 	for i := range oops {
-		if !simple(&oops[i]) {
+		oop := &oops[i]
+		if !simple(oop) {
 			return false
 		}
-		room.window(uint8(i*oopSize)).setU8(0, packOop(&oops[i]))
+		packOop(room.window(at), oop)
+		at += oopSize
 	}
 	return true
 }
 
-func (e *encoder) oop(b []byte, oop *debuginfo.Oop) []byte {
+func (e *encoder) oop(oop *debuginfo.Oop) {
 	if oop.Size%4 != 0 {
-		e.refuse(b, "an oop's size is %d, which is no multiple of 4", oop.Size)
+		e.refuse("an oop's size is %d, which is no multiple of 4", oop.Size)
 	}
-	b = e.location(le.AppendUint16(appendBool(b, oop.Derived), oop.Size), oop.At)
-	if oop.Derived {
-		b = e.location(b, oop.Base)
+	e.flag(oop.Derived)
+	e.put(uint64(oop.Size), 2)
+	if e.location(oop.At); oop.Derived {
+		e.location(oop.Base)
 	}
-	return b
 }
 
-func (e *encoder) location(b []byte, l debuginfo.Location) []byte {
-	return e.u2(e.register(b, l.Register), int(l.Offset), "an oop's offset")
+func (e *encoder) location(l debuginfo.Location) {
+	e.register(l.Register)
+	e.u2(int(l.Offset), "an oop's offset")
 }
 
-func (e *encoder) register(b []byte, r abi.Register) []byte {
+func (e *encoder) register(r abi.Register) {
 	number := int64(r)
 	if gap := e.grammar.gap; r != abi.NoRegister {
 		if number = gap.close(number); gap.open(number) != int64(r) {
-			e.refuse(b, "dialect %d has no register r%d", e.grammar.dialect, r)
+			e.refuse("dialect %d has no register r%d", e.grammar.dialect, r)
 		}
 	}
-	return le.AppendUint16(b, uint16(number))
+	e.put(uint64(number), 2)
 }
 
-func (e *encoder) frame(b []byte, f *debuginfo.Frame) []byte {
-	b, room := withBlock(b)
-	w := room.window(0)
-	w.setU8(0, f.Method)
-	w.setS4(8, f.BCI)
-	w[12] = bitIf(len(f.Locals) > 0, hasLocals) | bitIf(len(f.Stack) > 0, hasStack) | bitIf(len(f.Locks) > 0, hasLocks) |
-		bitIf(f.DuringCall, duringCall) | bitIf(f.Rethrow, rethrow)
-	b = b[:len(b)+13]
-	if len(f.Locals) > 0 {
-		b = e.slots(b, f.Locals, true)
+func (e *encoder) calleeSave(saved []debuginfo.SavedRegister) {
+	e.u2(len(saved), "the number of saved registers")
+	for _, s := range saved {
+		e.register(s.Register)
+		e.u2(int(s.Slot), "a saved register's slot")
 	}
-	if len(f.Stack) > 0 {
-		b = e.slots(b, f.Stack, true)
-	}
-	if len(f.Locks) > 0 {
-		b = e.u2(b, len(f.Locks), "the number of locks")
-		for i := range f.Locks {
-			lock := &f.Locks[i]
-			b = e.object(e.object(appendBool(b, lock.Eliminated), lock.Owner), lock.Slot)
-		}
-	}
-	return b
 }
 
-func (e *encoder) slots(b []byte, values []debuginfo.Value, needFillers bool) []byte {
-	if len(values) > 0 {
-		sys.PrefetchBeyond(&values[0])
+func (e *encoder) virtualObjects(objects []debuginfo.VirtualObject) {
+	for i := range objects {
+		w := e.room().window(0)
+		w.setU8(0, objects[i].Class)
+		w[8], e.end = bitIf(objects[i].AutoBox, 1), e.end+9
 	}
-	b, kinds := e.slotRun(e.u2(b, len(values), "the number of values"), values)
-	if kinds&twoSlotKinds != 0 && needFillers {
-		if i := missingFiller(values); i >= 0 {
-			e.refuse(b, "no filler follows the %v in slot %d", values[i].Kind, i)
-		}
+	for i := range objects {
+		e.slots(objects[i].Values, false)
 	}
-	return b
 }
 
-// slotRun writes values at once if it can, and otherwise by halves. It returns their kinds.
-func (e *encoder) slotRun(b []byte, values []debuginfo.Value) ([]byte, kindSet) {
-	b, room := withBlock(b)
-	if len(values) <= blockReach/maxPackedSlot {
-		if size, kinds, ok := e.grammar.packSlots(room, values); ok {
-			return b[:len(b)+int(size)], kinds
+func (e *encoder) frames(frames []debuginfo.Frame) {
+	e.room().window(0).setU2(0, e.asU2(len(frames), "the number of frames"))
+	e.end += 2
+	for i := range frames {
+		f, w := &frames[i], e.room().window(0)
+		setPosition(w, f)
+		w[12] = bitIf(len(f.Locals) > 0, hasLocals) | bitIf(len(f.Stack) > 0, hasStack) | bitIf(len(f.Locks) > 0, hasLocks) |
+			bitIf(f.DuringCall, duringCall) | bitIf(f.Rethrow, rethrow)
+		if e.end += 13; len(f.Locals) > 0 {
+			sys.PrefetchBeyond(&f.Locals[0])
+			e.slots(f.Locals, true)
+		}
+		if len(f.Stack) > 0 {
+			e.slots(f.Stack, true)
+		}
+		if len(f.Locks) > 0 {
+			e.locks(f.Locks)
 		}
 	}
-	half := len(values) / 2
-	if half == 0 {
-		return e.slot(b, values[0], 0), 1 << values[0].Kind
+}
+
+func (e *encoder) locks(locks []debuginfo.Lock) {
+	e.u2(len(locks), "the number of locks")
+	for i := range locks {
+		e.flag(locks[i].Eliminated)
+		e.object(locks[i].Owner)
+		e.object(locks[i].Slot)
 	}
-	b, first := e.slotRun(b, values[:half])
-	b, second := e.slotRun(b, values[half:])
-	return b, first | second
+}
+
+// slots writes a count and that many values.
+func (e *encoder) slots(values []debuginfo.Value, needFillers bool) {
+	room := e.room()
+	room.window(0).setU2(0, uint16(len(values)))
+	end, done, widths := e.grammar.packSlots(room, 2, values)
+	if e.end += int(end); done < len(values) || !widths.filled() && needFillers {
+		e.finishSlots(values, done, needFillers)
+	}
+}
+
+// finishSlots is the rest of slots, for a list that is long or has something odd.
+func (e *encoder) finishSlots(values []debuginfo.Value, done int, needFillers bool) {
+	e.asU2(len(values), "the number of values")
+	for done < len(values) {
+		e.slot(values[done], 0)
+		size, more, _ := e.grammar.packSlots(e.room(), 0, values[done+1:])
+		e.end, done = e.end+int(size), done+1+more
+	}
+	if i := missingFiller(values); i >= 0 && needFillers {
+		e.refuse("no filler follows the %v in slot %d", values[i].Kind, i)
+	}
 }
 
 // object writes a Value with no basicType: it is an object, whatever its Kind.
-func (e *encoder) object(b []byte, v debuginfo.Value) []byte {
+func (e *encoder) object(v debuginfo.Value) {
 	v.Kind = abi.Object
-	return e.slot(b, v, 1)
+	e.slot(v, 1)
 }
 
 // slot writes v's slot, without the first skip bytes.
-func (e *encoder) slot(b []byte, v debuginfo.Value, skip int) []byte {
+func (e *encoder) slot(v debuginfo.Value, skip int) {
 	var w window
 	size := e.grammar.packSlot(&w, v)
 	if size == 0 {
-		e.refuse(b, "dialect %d cannot hold the value %q", e.grammar.dialect, v)
-		return b
+		e.refuse("dialect %d cannot hold the value %q", e.grammar.dialect, v)
+		return
 	}
-	return append(b, w[skip:size]...)
+	e.end += copy(e.room()[:], w[skip:size])
 }

@@ -14,8 +14,11 @@ func simple(oop *debuginfo.Oop) bool {
 	return !oop.Derived && oop.Size%4 == 0 && uint32(oop.At.Offset) <= MaxCount && unaffected(oop.At.Register)
 }
 
-func packOop(oop *debuginfo.Oop) uint64 {
-	return uint64(oop.Size)<<8 | uint64(oop.At.Register)<<24 | uint64(oop.At.Offset)<<40
+func packOop(w *window, oop *debuginfo.Oop) {
+	w[0] = 0 // not derived
+	w.setU2(1, oop.Size)
+	w.setU2(3, uint16(oop.At.Register))
+	w.setU2(5, uint16(oop.At.Offset))
 }
 
 func unpackOop(oop *debuginfo.Oop, word uint64) {

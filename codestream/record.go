@@ -55,6 +55,7 @@ func (w *window) u2(at int) int    { return int(le.Uint16(w[at:])) }
 func (w *window) s4(at int) int32  { return int32(le.Uint32(w[at:])) }
 func (w *window) u8(at int) uint64 { return le.Uint64(w[at:]) }
 
+func (w *window) setU2(at int, v uint16) { le.PutUint16(w[at:], v) }
 func (w *window) setS4(at int, v int32)  { le.PutUint32(w[at:], uint32(v)) }
 func (w *window) setU8(at int, v uint64) { le.PutUint64(w[at:], v) }
 

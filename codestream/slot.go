@@ -69,10 +69,12 @@ func kindOfType(basicType byte) abi.Kind {
 	return abi.Kind(basicType)
 }
 
+func needsFiller(v *debuginfo.Value) bool { return v.Kind.TwoSlots() && v.Form != debuginfo.Raw }
+
 // missingFiller returns the index of a long or double that no filler follows, or -1.
 func missingFiller(values []debuginfo.Value) int {
 	for i := range values {
-		if v := &values[i]; v.Kind.TwoSlots() && v.Form != debuginfo.Raw && (i+1 == len(values) || values[i+1].Form != debuginfo.Dead) {
+		if needsFiller(&values[i]) && (i+1 == len(values) || values[i+1].Form != debuginfo.Dead) {
 			return i
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/debuginfo"
+	"github.com/jitkit/jitkit/internal/inline"
 	"github.com/jitkit/jitkit/internal/valuekey"
 )
 
@@ -22,12 +23,25 @@ type slotPacking struct {
 	word       uint64 // the slot if Bits were 0
 	bias, mask uint64
 	key        valuekey.Key
-	kind       kindSet
 	size       uint8
+	width      uint8 // its bits in slotWidths
 }
 
 // maxPackedSlot is the size of the longest slot that has a slotPacking.
 const maxPackedSlot = 6
+
+// slotWidths has two bits for each of some values, the last one's lowest: whether it needs a filler, and whether it is none.
+type slotWidths uint64
+
+// mostPacked is how many values a slotWidths has room for, and a block too.
+const mostPacked = min(32, blockReach/maxPackedSlot-1)
+
+func widthOf(v debuginfo.Value) uint8 {
+	return bitIf(needsFiller(&v), 2) | bitIf(v.Form != debuginfo.Dead, 1)
+}
+
+// filled reports whether each value that needs a filler has one.
+func (w slotWidths) filled() bool { return w&(w<<3|2)&0xAAAAAAAAAAAAAAAA == 0 }
 
 // A slotUnpacking reads the slots whose first word has the bits of pattern where
 // those of mask are set.
@@ -84,23 +98,28 @@ func (g *grammar) tabulate(t tag, kind abi.Kind) {
 		for v.Bits = range 2 {
 			if w = (window{}); size <= maxPackedSlot && g.packSlot(&w, v) == size && w[1] == g.number[t] { // the narrowest tag
 				key := valuekey.Of(v)
-				g.packings[packingIndex(key, v.Bits)] = slotPacking{w.u8(0) &^ (u.bits << 16), u.sign, u.bits, key, u.kind, uint8(size)}
+				g.packings[packingIndex(key, v.Bits)] = slotPacking{w.u8(0) &^ (u.bits << 16), u.sign, u.bits, key, uint8(size), widthOf(v)}
 			}
 		}
 	}
 }
 
-// packSlots writes values, for which there must be room, if its table has them all.
-func (t *slotTables) packSlots(room *block, values []debuginfo.Value) (size uint8, kinds kindSet, ok bool) {
-	for _, v := range valuekey.View(values) {
-		p := &t.packings[packingIndex(v.Key, v.Bits)]
-		if p.key != v.Key || uint64(v.Bits)+p.bias > p.mask {
-			return 0, 0, false
+// packSlots writes up to mostPacked values from room[at] on, and stops at the first that
+// its table does not have. It returns where they end, how many it wrote, and their widths.
+func (t *slotTables) packSlots(room *block, at uint8, values []debuginfo.Value) (end uint8, done int, _ slotWidths) {
+	return inline.Call3(func() (uint8, int, slotWidths) {
+		at, widths, run := at, slotWidths(0), valuekey.View(values[:min(len(values), mostPacked)])
+		packings, _ := &t.packings, room[0] // so that the loop checks neither for nil
+		for i, v := range run {
+			p := &packings[packingIndex(v.Key, v.Bits)]
+			if p.key != v.Key || uint64(v.Bits)+p.bias > p.mask {
+				return at, i, widths
+			}
+			room.window(at).setU8(0, p.word|uint64(v.Bits)&p.mask<<16)
+			at, widths = at+p.size, widths*4+slotWidths(p.width)
 		}
-		room.window(size).setU8(0, p.word|uint64(v.Bits)&p.mask<<16)
-		size, kinds = size+p.size, kinds|p.kind
-	}
-	return size, kinds, true
+		return at, len(run), widths
+	})
 }
 
 // unpackSlots reads values from plain[at] on, up to the first that its table does not have or

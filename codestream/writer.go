@@ -41,7 +41,7 @@ func (w *Writer) Write(c *Code, format Format) error {
 	}
 	if format.plain() {
 		w.placePlain(c)
-	} else if err := w.fields.walkPlain(w.encoder.plain, format, (*fieldPlacer)(w)); err != nil {
+	} else if err := w.fields.walkPlain(w.encoder.bytes(), format, (*fieldPlacer)(w)); err != nil {
 		w.err = err
 	}
 	if w.err == nil {
@@ -115,7 +115,7 @@ func (w *Writer) reserve(n int) *[]byte {
 
 // placePlain fills each chunk with one copy, up to the field that would straddle its end.
 func (w *Writer) placePlain(c *Code) {
-	plain := w.encoder.plain
+	plain := w.encoder.bytes()
 	for next := (Field{Size: 1}); next.Offset < len(plain); {
 		chunk, start := w.reserve(next.Size), next.Offset
 		if chunk == nil {
@@ -133,7 +133,7 @@ func (w *Writer) placePlain(c *Code) {
 func (w *Writer) fieldAt(offset int, c *Code) Field {
 	e, d := &w.encoder, &w.fields
 	w.straddle = straddleFinder{in: &d.in, offset: offset}
-	d.start(e.grammar, newCursor(e.plain, w.format, &w.straddle))
+	d.start(e.grammar, newCursor(e.bytes(), w.format, &w.straddle))
 	d.in.plainEnd = max(offset-windowSize, 0)
 	if i, _ := slices.BinarySearch(e.siteOffsets, int32(offset)+1); i > 0 && offset < e.sitesEnd {
 		d.in.pos, d.code.DataSize = int(e.siteOffsets[i-1]), c.DataSize
@@ -171,7 +171,7 @@ func (p *fieldPlacer) visit(f Field) {
 		}
 	}
 	if chunk := w.reserve(f.Size); chunk != nil {
-		*chunk = appendField(*chunk, w.encoder.plain, f, w.format)
+		*chunk = appendField(*chunk, w.encoder.bytes(), f, w.format)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/jitkit/jitkit/debuginfo"
 )
 
-// Lists are written a block at a time, and an odd element splits one.
+// Short lists are written into one block, and an odd element ends the run.
 func TestListsOfEveryLengthAroundABlock(t *testing.T) {
 	for length := 1; length < 100; length++ {
 		for _, odd := range []int{-1, 0, length / 2, length - 1} {
