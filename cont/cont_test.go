@@ -316,7 +316,7 @@ func TestParkedContinuationsHoldLittleElse(t *testing.T) {
 			return c
 		}
 		const deep = 200 // 6 KiB or more
-		frozenAt(0) // maps a stack, which on wasm is in the heap
+		frozenAt(0)      // maps a stack, which on wasm is in the heap
 		before, shallow := liveHeap(), make([]*cont.Continuation, 1000)
 		for i := range shallow {
 			w.Check(frozenAt(deep).Close(w.Thread))
