@@ -33,6 +33,9 @@ type Decoder struct {
 	sites       arena[Site]
 	comments    arena[Comment]
 	debug       debugArenas
+
+	sharing bool // it is in DecodeShared
+	memo    *memo
 }
 
 // Decode is like the function [Decode], but all of its result except the strings
@@ -206,7 +209,9 @@ func (d *Decoder) readRef() Ref {
 
 func (d *Decoder) readSite(s *Site) {
 	in := &d.in
-	in.site++
+	if in.site++; d.sharing {
+		d.memo.repeats = append(d.memo.repeats, Repeat{int32(in.site), int32(in.site)})
+	}
 	w := in.read(recSite)
 	*s = Site{PC: w.s4(0)}
 	switch number := w[4]; d.grammar.tag[number] {

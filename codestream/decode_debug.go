@@ -55,8 +55,17 @@ func (d *Decoder) newFrames() []debuginfo.Frame {
 
 func (d *Decoder) readInfo() *debuginfo.Info {
 	info := d.newInfo()
+	if d.sharing {
+		d.readSharedInfo(info)
+	} else {
+		d.readScopes(info, d.readOopMap(info))
+	}
+	return info
+}
+
+func (d *Decoder) readOopMap(info *debuginfo.Info) (flags byte) {
 	w := d.in.read(recInfo)
-	flags := w[0]
+	flags = w[0]
 	if flags&^(hasCalleeSave|hasFrames) != hasOopMap {
 		d.in.reject("debugInfo:flags", "the flags of debug info with a reference map", flags)
 	}
@@ -68,6 +77,10 @@ func (d *Decoder) readInfo() *debuginfo.Info {
 			info.CalleeSave = []debuginfo.SavedRegister{}
 		}
 	}
+	return flags
+}
+
+func (d *Decoder) readScopes(info *debuginfo.Info, flags byte) {
 	if n := d.count(recNumObjects); n > 0 {
 		info.Objects = readList(d, &d.debug.objects, n, 9, (*Decoder).readObjectHeader)
 		for i := range info.Objects {
@@ -80,7 +93,6 @@ func (d *Decoder) readInfo() *debuginfo.Info {
 			d.readFrame(&info.Frames[i])
 		}
 	}
-	return info
 }
 
 func (d *Decoder) readOops(count int) []debuginfo.Oop {

@@ -248,5 +248,8 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	}
-	f.Fuzz(func(t *testing.T, stream []byte, bits byte) { checkAnyBytes(t, stream, formatFromBits(bits)) })
+	f.Fuzz(func(t *testing.T, stream []byte, bits byte) {
+		checkAnyBytes(t, stream, formatFromBits(bits))
+		checkShared(t, new(codestream.Decoder), stream, formatFromBits(bits))
+	})
 }

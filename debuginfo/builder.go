@@ -1,7 +1,9 @@
 package debuginfo
 
 import (
+	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -31,7 +33,7 @@ type Builder struct {
 	recent [1 << recentBits]uint32
 	// positions are the scopes of the last infopoint. The next is likely to share some.
 	positions []filedPosition
-	pc        int
+	cause     string // of a failure that the next entry gives a pc
 	err       error
 }
 
@@ -50,7 +52,7 @@ type filedPosition struct {
 
 // Reset starts the table of a method whose frame has the given size.
 func (b *Builder) Reset(frameSize int, symbols Symbols) {
-	b.frameSize, b.symbols, b.err = int64(frameSize), symbols, nil
+	b.frameSize, b.symbols, b.cause, b.err = int64(frameSize), symbols, "", nil
 	b.index, b.positions, b.data = b.index[:0], b.positions[:0], append(b.data[:0], 0, 0)
 	clear(b.recent[:])
 }
@@ -59,27 +61,55 @@ func (b *Builder) Reset(frameSize int, symbols Symbols) {
 // or [NoHandler]. Entries may come in any order. Of several positions at one pc,
 // the last is kept.
 func (b *Builder) Add(pc int, role Role, info *Info, handler int) {
-	if b.pc = pc; uint(pc) > MaxPC || role > AtPosition || handler < NoHandler {
+	if role == AtPosition {
+		b.AddPacked(pc, role, PackedOopMap{}, PackedScopes{scope: int32(b.inlining(info.Frames))}, NoHandler)
+	} else {
+		b.AddPacked(pc, role, b.PackOopMap(info), b.PackScopes(info), handler)
+	}
+}
+
+// PackedOopMap and PackedScopes are the two halves of an [Info], in the table that a Builder is making.
+type (
+	PackedOopMap struct{ oops, saved int32 }
+	PackedScopes struct {
+		scope, objects int32
+		holdsLocks     bool
+	}
+)
+
+// HoldsLocks reports whether any of the scopes has a lock that is [Lock.Held].
+func (p PackedScopes) HoldsLocks() bool { return p.holdsLocks }
+
+// PackOopMap packs info's Oops and CalleeSave.
+func (b *Builder) PackOopMap(info *Info) PackedOopMap {
+	return PackedOopMap{int32(b.oops(info.Oops)), int32(b.saved(info.CalleeSave))}
+}
+
+// PackScopes packs info's Frames and Objects.
+func (b *Builder) PackScopes(info *Info) PackedScopes {
+	scope, holdsLocks := 0, false
+	for i := range info.Frames {
+		f := &info.Frames[i]
+		scope, holdsLocks = b.scope(f, scope), holdsLocks || f.HoldsLocks()
+	}
+	return PackedScopes{int32(scope), int32(b.objects(info.Objects)), holdsLocks}
+}
+
+// AddPacked is [Builder.Add] for a caller that packs what several sites share only once.
+func (b *Builder) AddPacked(pc int, role Role, oopMap PackedOopMap, scopes PackedScopes, handler int) {
+	if uint(pc) > MaxPC || role > AtPosition || handler < NoHandler {
 		b.fail("pc, role or handler out of range")
+	}
+	if b.cause != "" {
+		b.failAt(pc, b.cause)
 		return
 	}
-	var parts [numParts]int
-	var flags byte
-	if role == AtPosition {
-		parts[scopePart] = b.inlining(info.Frames)
-	} else {
-		parts[oopsPart], parts[handlerPart] = b.oops(info.Oops), handler+1
-		for i := range info.Frames {
-			f := &info.Frames[i]
-			parts[scopePart] = b.scope(f, parts[scopePart])
-			flags |= flagIf(f.HoldsLocks(), holdsLocksFlag)
-		}
-		if len(info.Objects)+len(info.CalleeSave) > 0 {
-			parts[objectsPart], parts[savedPart] = b.objects(info.Objects), b.saved(info.CalleeSave)
-		}
+	parts := [numParts]int{
+		oopsPart: int(oopMap.oops), savedPart: int(oopMap.saved),
+		scopePart: int(scopes.scope), objectsPart: int(scopes.objects), handlerPart: handler + 1,
 	}
 	b.index = append(b.index, filed(keyOf(pc, role))<<32|filed(uint32(len(b.data))))
-	b.data = appendHeader(b.data, flags, &parts)
+	b.data = appendHeader(b.data, flagIf(scopes.holdsLocks, holdsLocksFlag), &parts)
 }
 
 func appendHeader(data []byte, flags byte, parts *[numParts]int) []byte {
@@ -97,7 +127,7 @@ func appendHeader(data []byte, flags byte, parts *[numParts]int) []byte {
 // entry could not be held, or if two, other than positions, have one pc and role.
 func (b *Builder) Table() (Table, error) {
 	if len(b.data) > math.MaxInt32 {
-		b.fail("the table exceeds 2 GiB")
+		return Table{}, errors.New("debug info: the table exceeds 2 GiB")
 	}
 	if b.sortIndex(); b.err != nil || len(b.index) == 0 {
 		return Table{}, b.err
@@ -124,15 +154,16 @@ func (b *Builder) sortIndex() {
 		if i+1 == len(b.index) || f.key() != b.index[i+1].key() {
 			kept = append(kept, f)
 		} else if f.key().role() != AtPosition {
-			b.pc = f.key().pc()
-			b.fail("two entries have the same role")
+			b.failAt(f.key().pc(), "two entries have the same role")
 		}
 	}
 	b.index = kept
 }
 
-func (b *Builder) fail(cause string) {
+func (b *Builder) fail(cause string) { b.cause = cmp.Or(b.cause, cause) }
+
+func (b *Builder) failAt(pc int, cause string) {
 	if b.err == nil {
-		b.err = fmt.Errorf("debug info at pc %d: %s", b.pc, cause)
+		b.err = fmt.Errorf("debug info at pc %d: %s", pc, cause)
 	}
 }

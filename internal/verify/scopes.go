@@ -102,13 +102,8 @@ func (v *Verifier) setRanges() {
 	r[anyBits] = valueRange{first: 1 << 63, count: math.MaxUint64} // all but the greatest long
 }
 
-// checkInfo checks all but the addresses in info, which the Builder looks up.
-func (v *Verifier) checkInfo(info *debuginfo.Info, atJavaCall bool) (holdsLocks bool) {
-	if info.MaxRegisterSize > vectorSize {
-		v.refuse(hotSpotToo, "registers of %d bytes are live; the runtime saves %d", info.MaxRegisterSize, vectorSize)
-	}
-	v.checkOops(info.Oops, atJavaCall)
-	v.checkCalleeSave(info.CalleeSave)
+// checkScopes checks all but the addresses in them, which the Builder looks up.
+func (v *Verifier) checkScopes(info *debuginfo.Info) {
 	v.ranges[virtualID].count = uint64(len(info.Objects))
 	v.ranges[typedDead].count = 1
 	for i := range info.Objects {
@@ -127,10 +122,8 @@ func (v *Verifier) checkInfo(info *debuginfo.Info, atJavaCall bool) (holdsLocks 
 		}
 		for j := range f.Locks {
 			v.checkLock(&f.Locks[j], i, j)
-			holdsLocks = holdsLocks || f.Locks[j].Held()
 		}
 	}
-	return holdsLocks
 }
 
 func (v *Verifier) checkPositions(info *debuginfo.Info) {

@@ -22,6 +22,7 @@ type siteState struct {
 	patchedEnd  int32           // of the last instruction that is linked or patched
 	lastTrap    int             // the pc of the last poll or implicit exception
 	barrier     arch.Operand
+	site        int // the index of the current one
 }
 
 type handler struct{ returnAddress, landing int32 }
@@ -35,10 +36,12 @@ func (v *Verifier) checkSites() {
 	if !v.collectHandlers(sites) {
 		v.sorted = append(v.sorted[:0], sites...)
 		slices.SortStableFunc(v.sorted, func(a, b codestream.Site) int { return cmp.Compare(rank(&a), rank(&b)) })
-		sites = v.sorted
+		sites, v.repeats = v.sorted, nil
 		v.collectHandlers(sites)
 	}
+	v.packed = slices.Grow(v.packed[:0], len(sites))[:len(sites)]
 	for i := 0; i < len(sites) && !v.full(); i++ {
+		v.site = i
 		v.checkSite(&sites[i])
 	}
 	v.handlerAt(math.MaxInt32)
@@ -247,8 +250,7 @@ func (v *Verifier) addCall(s *codestream.Site, kind CallKind, use arch.Use, symb
 		if found {
 			landing = v.handlerAt(op.End)
 		}
-		holdsLocks = v.checkInfo(s.Debug, kind != Foreign)
-		v.builder.Add(int(op.End), debuginfo.AtCall, s.Debug, landing)
+		holdsLocks = v.addInfo(int(op.End), debuginfo.AtCall, s.Debug, landing, kind != Foreign)
 	}
 	// Filled in place: copying a struct that was just built of bytes stalls the processor.
 	call := extend(&v.plan.Calls)
@@ -280,8 +282,7 @@ func (v *Verifier) checkTrap(s *codestream.Site, role debuginfo.Role, landing in
 	if landing == debuginfo.NoHandler {
 		v.needFrame(s.Kind.String())
 	}
-	v.checkInfo(s.Debug, false)
-	v.builder.Add(v.pc, role, s.Debug, max(landing, debuginfo.NoHandler))
+	v.addInfo(v.pc, role, s.Debug, max(landing, debuginfo.NoHandler), false)
 }
 
 func (v *Verifier) checkPatch(s *codestream.Site) {

@@ -47,6 +47,7 @@ type Verifier struct {
 	maxFindings int
 
 	siteState
+	infoState
 	frameState
 	oopState
 }
@@ -102,8 +103,11 @@ func (v *Verifier) run(u *codestream.Unit) (err error) {
 	if !u.Format.Dialect.Valid() {
 		return &Finding{PC: -1, Cause: fmt.Sprintf("unknown dialect %d", uint8(u.Format.Dialect))}
 	}
-	if v.code, err = v.decoder.Decode(u.Stream, u.Format); err != nil {
+	if v.code, v.repeats, err = v.decoder.DecodeShared(u.Stream, u.Format); err != nil {
 		return err
+	}
+	if v.maxFindings > 1 {
+		v.repeats = nil // each site is to have its own findings
 	}
 	v.unit, v.convention = u, u.Format.Target.Convention()
 	v.pc, v.findings, v.skippedSymbols = -1, nil, false

@@ -387,6 +387,22 @@ func TestRefusalsOnOtherTargets(t *testing.T) {
 	}
 }
 
+func TestRepeatedOopMapIsCheckedAgainAtAJavaCall(t *testing.T) {
+	s, info := newSample(), sampleInfo()
+	info.Oops[0].At = debuginfo.Location{Register: 3}
+	copy(s.Text[8:], []byte{0x90, 0x90, 0x90, 0xE8, 0, 0, 0, 0})
+	s.Code.Sites = []codestream.Site{
+		mark(0, codestream.MarkVerifiedEntry),
+		{Kind: codestream.SiteForeignCall, PC: 3, Target: routine, Debug: info},
+		mark(11, codestream.MarkInvokeStatic),
+		{Kind: codestream.SiteCall, PC: 11, Target: callee, Debug: info},
+	}
+	_, err := new(verify.Verifier).Plan(s.unit(t))
+	if f, ok := errors.AsType[*verify.Finding](err); !ok || f.PC != 11 || !strings.Contains(f.Cause, "does not preserve") {
+		t.Errorf("got %v, want the register refused at pc 11", err)
+	}
+}
+
 func TestCheckCollectsFindingsAndNamesWhatItSkips(t *testing.T) {
 	var v verify.Verifier
 	s := newSample()
