@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/jitkit/jitkit/codestream"
@@ -99,11 +98,15 @@ func sizeOf(u *codestream.Unit) int {
 	for _, m := range u.Methods {
 		size += 8 + len(m.Name)
 	}
-	for _, s := range slices.Concat(u.Classes, u.Foreign, u.Handles) {
-		size += 8 + len(s.Name)
+	for _, symbols := range [...][]codestream.Symbol{u.Classes, u.Foreign, u.Handles} {
+		for _, s := range symbols {
+			size += 8 + len(s.Name)
+		}
 	}
-	for _, name := range slices.Concat(u.Objects, u.Features) {
-		size += 1 + len(name)
+	for _, names := range [...][]string{u.Objects, u.Features} {
+		for _, name := range names {
+			size += 1 + len(name)
+		}
 	}
 	for _, r := range u.Relocations {
 		size += 4 + len(r.Name)

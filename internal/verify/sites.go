@@ -39,7 +39,7 @@ func (v *Verifier) checkSites() {
 		sites, v.repeats = v.sorted, nil
 		v.collectHandlers(sites)
 	}
-	v.packed = slices.Grow(v.packed[:0], len(sites))[:len(sites)]
+	v.packed = resize(v.packed, len(sites))
 	for i := 0; i < len(sites) && !v.full(); i++ {
 		v.site = i
 		v.checkSite(&sites[i])
