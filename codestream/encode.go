@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/jitkit/jitkit/internal/branchless"
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
@@ -71,8 +72,8 @@ type encoder struct {
 type stubCounts struct{ static, trampolines int }
 
 func (s *stubCounts) add(m Mark) {
-	s.static += int(bitIf(m-MarkInvokeStatic < 2, 1))
-	s.trampolines += int(bitIf(m-MarkInvokeInterface < 4, 1))
+	s.static += int(branchless.BitIf(m-MarkInvokeStatic < 2, 1))
+	s.trampolines += int(branchless.BitIf(m-MarkInvokeInterface < 4, 1))
 }
 
 func (e *encoder) encode(c *Code, format Format) (err error) {
@@ -89,11 +90,11 @@ func (e *encoder) encode(c *Code, format Format) (err error) {
 }
 
 func (e *encoder) code(c *Code) {
-	flags := bitIf(!c.Stub, isNmethod) |
-		bitIf(len(c.Assumptions) > 0, hasAssumptions) |
-		bitIf(len(c.Methods) > 0 && !c.Stub, hasMethods) |
-		bitIf(c.RescueSlot != nil, hasRescueSlot) |
-		bitIf(len(c.Comments) > 0, hasComments)
+	flags := branchless.BitIf(!c.Stub, isNmethod) |
+		branchless.BitIf(len(c.Assumptions) > 0, hasAssumptions) |
+		branchless.BitIf(len(c.Methods) > 0 && !c.Stub, hasMethods) |
+		branchless.BitIf(c.RescueSlot != nil, hasRescueSlot) |
+		branchless.BitIf(len(c.Comments) > 0, hasComments)
 	e.u1(flags)
 	e.text(c.Name, c.Unnamed)
 	if flags&isNmethod != 0 {
@@ -231,7 +232,7 @@ func (e *encoder) sites(c *Code) {
 			e.stubs.add(s.Mark)
 			w[4], w[5], e.end = number[tagSiteMark], byte(s.Mark), e.end+6
 		case SiteCall:
-			w[4], w[13], e.end = number[tagSiteCall], bitIf(s.Direct, 1), e.end+14
+			w[4], w[13], e.end = number[tagSiteCall], branchless.BitIf(s.Direct, 1), e.end+14
 			e.info(s.Debug)
 		case SiteForeignCall:
 			if w[4], e.end = number[tagSiteForeignCallNoDebugInfo], e.end+13; s.Debug != nil {

@@ -3,6 +3,7 @@ package codestream
 import (
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/debuginfo"
+	"github.com/jitkit/jitkit/internal/branchless"
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
@@ -36,7 +37,7 @@ func (e *encoder) info(info *debuginfo.Info) {
 	}
 	sys.PrefetchBeyond(info)
 	w := e.room().window(0)
-	w[0] = hasOopMap | bitIf(info.CalleeSave != nil, hasCalleeSave) | bitIf(len(info.Frames) > 0, hasFrames)
+	w[0] = hasOopMap | branchless.BitIf(info.CalleeSave != nil, hasCalleeSave) | branchless.BitIf(len(info.Frames) > 0, hasFrames)
 	w.setU2(1, e.asU2(info.MaxRegisterSize, "MaxRegisterSize"))
 	w.setU2(3, e.asU2(len(info.Oops), "the number of oops"))
 	if e.end += 5; len(info.Oops) > 0 {
@@ -120,7 +121,7 @@ func (e *encoder) virtualObjects(objects []debuginfo.VirtualObject) {
 	for i := range objects {
 		w := e.room().window(0)
 		w.setU8(0, objects[i].Class)
-		w[8], e.end = bitIf(objects[i].AutoBox, 1), e.end+9
+		w[8], e.end = branchless.BitIf(objects[i].AutoBox, 1), e.end+9
 	}
 	for i := range objects {
 		e.slots(objects[i].Values, false)
@@ -133,8 +134,8 @@ func (e *encoder) frames(frames []debuginfo.Frame) {
 	for i := range frames {
 		f, w := &frames[i], e.room().window(0)
 		setPosition(w, f)
-		w[12] = bitIf(len(f.Locals) > 0, hasLocals) | bitIf(len(f.Stack) > 0, hasStack) | bitIf(len(f.Locks) > 0, hasLocks) |
-			bitIf(f.DuringCall, duringCall) | bitIf(f.Rethrow, rethrow)
+		w[12] = branchless.BitIf(len(f.Locals) > 0, hasLocals) | branchless.BitIf(len(f.Stack) > 0, hasStack) | branchless.BitIf(len(f.Locks) > 0, hasLocks) |
+			branchless.BitIf(f.DuringCall, duringCall) | branchless.BitIf(f.Rethrow, rethrow)
 		if e.end += 13; len(f.Locals) > 0 {
 			sys.PrefetchBeyond(&f.Locals[0])
 			e.slots(f.Locals, true)

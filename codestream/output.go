@@ -3,6 +3,7 @@ package codestream
 import (
 	"fmt"
 
+	"github.com/jitkit/jitkit/internal/branchless"
 	"github.com/jitkit/jitkit/internal/sys"
 )
 
@@ -51,7 +52,7 @@ func (o *output) put(v uint64, size int) {
 }
 
 func (o *output) u1(v byte)   { o.put(uint64(v), 1) }
-func (o *output) flag(v bool) { o.u1(bitIf(v, 1)) }
+func (o *output) flag(v bool) { o.u1(branchless.BitIf(v, 1)) }
 func (o *output) s4(v int32)  { o.put(uint64(v), 4) }
 func (o *output) u8(v uint64) { o.put(v, 8) }
 

@@ -137,12 +137,3 @@ const (
 	rethrow
 	allFrameFlags = 1<<iota - 1
 )
-
-// bitIf returns bit if the condition holds, and otherwise 0. So written, it takes no branch.
-func bitIf(condition bool, bit byte) byte {
-	var one byte
-	if condition {
-		one = 1
-	}
-	return one * bit
-}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/jitkit/jitkit/debuginfo"
+	"github.com/jitkit/jitkit/internal/branchless"
 )
 
 // Repeat says which site first had the same debug info as some site. Each field is
@@ -46,7 +47,7 @@ func (d *Decoder) readSharedInfo(info *debuginfo.Info) {
 	repeat := &d.memo.repeats[d.in.site]
 	if p, same := d.recall(&d.memo.oopMaps, d.lastOopWord()); same != nil {
 		info.MaxRegisterSize, info.Oops, info.CalleeSave = same.MaxRegisterSize, same.Oops, same.CalleeSave
-		flags, repeat.OopMap = bitIf(len(same.Frames) > 0, hasFrames), p.site
+		flags, repeat.OopMap = branchless.BitIf(len(same.Frames) > 0, hasFrames), p.site
 	} else {
 		flags = d.readOopMap(info)
 		p.end = int32(d.in.pos)

@@ -3,6 +3,7 @@ package codestream
 import (
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/debuginfo"
+	"github.com/jitkit/jitkit/internal/branchless"
 )
 
 // packSlot puts v's plain slot into w. It returns the size, or 0 if there is none.
@@ -19,7 +20,7 @@ func (g *grammar) packSlot(w *window, v debuginfo.Value) int {
 		w[0], w[1] = typeOfKind(v.Kind), g.number[t]
 		le.PutUint64(w[2:], uint64(number))
 		if v.Form == debuginfo.OnStack {
-			w[1+meaning.payload.size] = bitIf(v.AddFrameSize, 1)
+			w[1+meaning.payload.size] = branchless.BitIf(v.AddFrameSize, 1)
 		}
 		if g.bits(t, w) == v.Bits {
 			return 2 + meaning.payload.size
@@ -56,7 +57,9 @@ func (g *grammar) bits(t tag, w *window) int64 {
 // illegalType is the basicType of abi.Void. The other kinds have HotSpot's numbers.
 const illegalType = 99
 
-func typeOfKind(kind abi.Kind) byte { return byte(kind) | bitIf(kind == abi.Void, illegalType) }
+func typeOfKind(kind abi.Kind) byte {
+	return byte(kind) | branchless.BitIf(kind == abi.Void, illegalType)
+}
 
 // kindOfType returns a basicType's kind, which may not be valid.
 func kindOfType(basicType byte) abi.Kind {

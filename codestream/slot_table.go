@@ -5,6 +5,7 @@ import (
 
 	"github.com/jitkit/jitkit/abi"
 	"github.com/jitkit/jitkit/debuginfo"
+	"github.com/jitkit/jitkit/internal/branchless"
 	"github.com/jitkit/jitkit/internal/inline"
 	"github.com/jitkit/jitkit/internal/valuekey"
 )
@@ -37,7 +38,7 @@ type slotWidths uint64
 const mostPacked = min(32, blockReach/maxPackedSlot-1)
 
 func widthOf(v debuginfo.Value) uint8 {
-	return bitIf(needsFiller(&v), 2) | bitIf(v.Form != debuginfo.Dead, 1)
+	return branchless.BitIf(needsFiller(&v), 2) | branchless.BitIf(v.Form != debuginfo.Dead, 1)
 }
 
 // filled reports whether each value that needs a filler has one.
@@ -55,7 +56,7 @@ type slotUnpacking struct {
 
 // packingIndex sets 0 apart, since a constant 0 has a tag of its own.
 func packingIndex(key valuekey.Key, bits int64) uint {
-	return uint(key.Index())*2 + uint(bitIf(bits != 0, 1))
+	return uint(key.Index())*2 + uint(branchless.BitIf(bits != 0, 1))
 }
 
 // hashSlotHead has no collisions among valid basicTypes and value tags.

@@ -8,6 +8,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/jitkit/jitkit/internal/branchless"
 )
 
 // Symbols gives the indexes that take the place of addresses in a [Table].
@@ -109,13 +111,13 @@ func (b *Builder) AddPacked(pc int, role Role, oopMap PackedOopMap, scopes Packe
 		scopePart: int(scopes.scope), objectsPart: int(scopes.objects), handlerPart: handler + 1,
 	}
 	b.index = append(b.index, filed(keyOf(pc, role))<<32|filed(uint32(len(b.data))))
-	b.data = appendHeader(b.data, flagIf(scopes.holdsLocks, holdsLocksFlag), &parts)
+	b.data = appendHeader(b.data, branchless.BitIf(scopes.holdsLocks, holdsLocksFlag), &parts)
 }
 
 func appendHeader(data []byte, flags byte, parts *[numParts]int) []byte {
 	var present byte
 	for which, n := range parts {
-		present |= flagIf(n != 0, 1) << which
+		present |= branchless.BitIf(n != 0, 1) << which
 	}
 	for data = append(data, flags|present); present != 0; present &= present - 1 {
 		data = appendInt(data, parts[bits.TrailingZeros8(present)])

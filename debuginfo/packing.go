@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jitkit/jitkit/abi"
+	"github.com/jitkit/jitkit/internal/branchless"
 	"github.com/jitkit/jitkit/internal/valuekey"
 )
 
@@ -105,7 +106,7 @@ var shortPackings = func() (all [256]shortPacking) {
 				}
 				key := valuekey.Of(v)
 				all[key.Index()] = shortPacking{
-					key: key, tooLong: ^(0x7F * int16(p.size) << p.rotation), bias: p.bias, frameSize: -int8(flagIf(add, 1)),
+					key: key, tooLong: ^(0x7F * int16(p.size) << p.rotation), bias: p.bias, frameSize: -int8(branchless.BitIf(add, 1)),
 					head: uint16(place)<<4 | uint16(kind), scale: 256 >> p.rotation, size: 1 + uint32(p.size),
 				}
 			}
@@ -188,13 +189,4 @@ func appendInt(b []byte, n int) []byte {
 	}
 	second := (u + 0x3F80) >> 14
 	return append(b, byte(u|second<<7), byte(u>>7))[:len(b)+1+int(second)]
-}
-
-// flagIf is so written that it takes no branch.
-func flagIf(condition bool, flag byte) byte {
-	var one byte
-	if condition {
-		one = 1
-	}
-	return one * flag
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/jitkit/jitkit/internal/branchless"
 	"github.com/jitkit/jitkit/internal/valuekey"
 )
 
@@ -61,7 +62,7 @@ func (b *Builder) plainOops(data []byte, oops []Oop) (_ []byte, derived int) {
 		if (oop.Size-4)&^4 != 0 || !fits(oop.At) {
 			valid = false
 		}
-		data = appendInt(data, int(packLocation(oop.At)|uint64(flagIf(oop.Size == 4, oopNarrow))))
+		data = appendInt(data, int(packLocation(oop.At)|uint64(branchless.BitIf(oop.Size == 4, oopNarrow))))
 	}
 	if !valid {
 		b.fail("an oop's size, offset or register is out of range")
@@ -89,8 +90,8 @@ func (b *Builder) scopeHead(f *Frame, caller int, flags byte) []byte {
 }
 
 func (b *Builder) scope(f *Frame, caller int) int {
-	data := b.scopeHead(f, caller, flagIf(f.DuringCall, duringCallFlag)|flagIf(f.Rethrow, rethrowFlag)|
-		flagIf(len(f.Locals) > 0, localsFlag)|flagIf(len(f.Stack) > 0, stackFlag)|flagIf(len(f.Locks) > 0, locksFlag))
+	data := b.scopeHead(f, caller, branchless.BitIf(f.DuringCall, duringCallFlag)|branchless.BitIf(f.Rethrow, rethrowFlag)|
+		branchless.BitIf(len(f.Locals) > 0, localsFlag)|branchless.BitIf(len(f.Stack) > 0, stackFlag)|branchless.BitIf(len(f.Locks) > 0, locksFlag))
 	if len(f.Locals) > 0 {
 		data = b.values(data, f.Locals)
 	}
@@ -100,7 +101,7 @@ func (b *Builder) scope(f *Frame, caller int) int {
 	if len(f.Locks) > 0 {
 		data = appendInt(data, len(f.Locks))
 		for _, lock := range f.Locks {
-			data = b.value(b.value(append(data, flagIf(lock.Eliminated, 1)), lock.Owner), lock.Slot)
+			data = b.value(b.value(append(data, branchless.BitIf(lock.Eliminated, 1)), lock.Owner), lock.Slot)
 		}
 	}
 	return b.intern(data)
@@ -113,7 +114,7 @@ func (b *Builder) objects(objects []VirtualObject) int {
 	data := appendInt(b.data, len(objects))
 	for i := range objects {
 		o := &objects[i]
-		data = b.values(append(appendInt(data, b.symbols.Class(o.Class)), flagIf(o.AutoBox, 1)), o.Values)
+		data = b.values(append(appendInt(data, b.symbols.Class(o.Class)), branchless.BitIf(o.AutoBox, 1)), o.Values)
 	}
 	return b.intern(data)
 }
